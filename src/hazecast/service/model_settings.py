@@ -9,14 +9,14 @@ from pydantic import Field
 
 from hazecast.features.protocols import Backtest
 from hazecast.models.forests.settings import ForestSettings
-from hazecast.models.lstm.plans import LstmSettings
+from hazecast.models.lstm.settings import LstmSettings
 from hazecast.models.papers import PaperModels
 from hazecast.sources.conventions import Conventions
 from hazecast.storage.bundled import BUNDLED_CONF
 
 
 class ModelSettings(Conventions, PaperModels, Backtest):
-    """`docs/models.md` and `docs/configuration.md` describe the fields."""
+    """`docs/parameters.md` describes the fields."""
 
     issue_time: datetime | None
     dask_scheduler: str | None

@@ -1,4 +1,4 @@
-"""The forests' parameters. `docs/configuration.md` describes the fields."""
+"""The forests' parameters. `docs/parameters.md` describes the fields."""
 
 from typing import Annotated, Literal
 

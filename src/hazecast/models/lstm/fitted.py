@@ -8,9 +8,9 @@ import numpy as np
 from hazecast.features.protocols import Backtest
 from hazecast.models.lstm.bag import Bag, BagData
 from hazecast.models.lstm.learned_inputs import Cells, LearnedInputs
-from hazecast.models.lstm.plans import BagPlan, LstmSettings
+from hazecast.models.lstm.plans import BagPlan
 from hazecast.models.lstm.sequences import Sequences
-from hazecast.models.lstm.settings import Activation
+from hazecast.models.lstm.settings import Activation, LstmSettings
 from hazecast.models.lstm.steps import GUIDANCE_GROUPS
 
 BLOCK_DAYS = 7

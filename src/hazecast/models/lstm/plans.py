@@ -5,19 +5,15 @@ import logging
 from dataclasses import dataclass, replace
 from datetime import date
 from functools import cached_property
-from typing import Annotated
 
 import numpy as np
 import pandas as pd
-from pydantic import BaseModel, ConfigDict, PositiveInt
 
 from hazecast.features.protocols import HeldOut, Refit, Split, paper_test_year
 from hazecast.features.regions import correlated_regions
-from hazecast.messages.validation import Words
 from hazecast.models.interface import Features
 from hazecast.models.lstm.sequences import Sequences
-from hazecast.models.lstm.settings import Training
-from hazecast.models.lstm.steps import InputGroup
+from hazecast.models.lstm.settings import LstmSettings
 from hazecast.models.papers import PAPER_LEADS
 
 REFIT_GROWTH = 1.2
@@ -29,18 +25,6 @@ GROUPS = {
 }
 
 logger = logging.getLogger(__name__)
-
-
-class LstmSettings(BaseModel):
-    """`docs/configuration.md` describes the fields."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-    learners: PositiveInt
-    seasonal: bool
-    min_group_days: PositiveInt
-    leave_out: Annotated[list[InputGroup], Words]
-    training: Training
 
 
 @dataclass(frozen=True)

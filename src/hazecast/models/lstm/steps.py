@@ -1,7 +1,6 @@
 """The LSTM's inputs: 15 steps of six hours, from 06:00 on Day-1 to the end of Day+2."""
 
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
 
@@ -19,7 +18,6 @@ MIDDLES = HOURS[STEP_HOURS // 2 :: STEP_HOURS]
 STEPS = len(MIDDLES)
 DAY_HOURS, FORTNIGHT_HOURS = 24, 336
 RECENT_HOURS = (3, DAY_HOURS, FORTNIGHT_HOURS)
-InputGroup = Literal["observed", "recent", "upwind", "chemistry", "weather", "upper air", "pattern", "trajectory"]
 GUIDANCE_GROUPS = ("chemistry", "weather", "upper air", "pattern", "trajectory")
 
 Columns = dict[str, np.ndarray]

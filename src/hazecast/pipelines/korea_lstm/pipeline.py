@@ -2,7 +2,7 @@ from kedro.pipeline import Node, Pipeline
 
 from hazecast.features.protocols import Backtest
 from hazecast.models.lstm.model import BaggedLstm
-from hazecast.models.lstm.plans import LstmSettings
+from hazecast.models.lstm.settings import LstmSettings
 from hazecast.models.papers import PaperModels
 from hazecast.pipelines._backtest import backtest_pipeline
 from hazecast.pipelines._parameters import PAPER_MODELS

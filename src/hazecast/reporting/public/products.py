@@ -51,7 +51,7 @@ def _wrapped(line: str) -> str:
 
 
 def _airnow_records(outlook: Outlook) -> Iterator[str]:
-    """The 17 fields of `reportingarea.dat`. `docs/publishing.md` names them."""
+    """The 17 fields of `reportingarea.dat`. `docs/bulletin.md` names them."""
     publication = outlook.publication
     remarks = [*outlook.warnings, "Automatic forecast." * publication.automatic, publication.discussion]
     discussion, agency = _field(" ".join(remarks)), publication.agency
