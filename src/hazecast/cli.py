@@ -22,8 +22,8 @@ from hazecast.data.pollutants import POLLUTANTS
 from hazecast.download.site_search import sites
 from hazecast.messages.errors import InputError, RunFirst, users_error
 from hazecast.project.configuration import dotted, studies
-from hazecast.project.folders import DEFAULT_STUDY
-from hazecast.project.hooks import TRACKING, end_runs
+from hazecast.project.folders import DEFAULT_STUDY, project_folder
+from hazecast.project.hooks import TRACKING
 from hazecast.project.issue_hours import open_hours, runs_by_hour
 from hazecast.project.sessions import hourly_sessions
 from hazecast.service.errors import HeldBack, NothingToForecast
@@ -68,6 +68,7 @@ cli.add_command(sites)
 def run(**options: Any) -> None:
     asked = [*options["pipelines"], *filter(None, [options["pipeline"]])]
     _check_pipelines(asked)
+    TRACKING.command_pipelines = set(asked)
     with _reporting_mistakes(options):
         hours = open_hours(_configuration(options)["parameters"]) if runs_by_hour(asked) else []
         sessions = list(hourly_sessions(options, hours)) if hours else [options]
@@ -152,7 +153,7 @@ def _forecasters_files(options: dict[str, Any]) -> "tuple[ForecastersFiles, Agen
 
     configuration = _configuration(options)
     parameters, catalog = validate_parameters(configuration["parameters"]), configuration["catalog"]
-    archive, folder = (Path(catalog[name]["path"]) for name in ["issued", "bulletin"])
+    archive, folder = (project_folder() / catalog[name]["path"] for name in ["issued", "bulletin"])
     return ForecastersFiles(BulletinArchive(archive), folder, parameters.outlines), parameters.agency
 
 
@@ -189,7 +190,7 @@ def _reporting_mistakes(options: dict[str, Any]) -> Iterator[None]:
     try:
         yield
     except KeyboardInterrupt:
-        end_runs("KILLED")
+        TRACKING.end("KILLED")
         raise
     except NothingToForecast as reason:
         click.echo(reason)

@@ -1,18 +1,27 @@
 """Kedro's project settings."""
 
+import atexit
 import gc
+import sys
 from pathlib import Path
+
+from kedro.framework.cli.utils import ENTRY_POINT_GROUPS
 
 from hazecast.project.configuration import LayeredConfigLoader
 from hazecast.project.folders import DEFAULT_STUDY, project_folder
 from hazecast.project.hooks import TRACKING
 from hazecast.project.staleness import StalenessHooks
 
-# Importing MLflow and the rest makes millions of lasting objects, which the collector would search again and again.
+# Imports make millions of lasting objects, which the collector would search again and again, and once more at exit.
 gc.set_threshold(50_000)
+atexit.register(gc.freeze)
+
+# Kedro loads every plugin's commands next, and kedro-mlflow's import all of MLflow. hazecast's commands need none.
+if sys.argv[1:2] in (["run"], ["call"], ["draft"], ["publish"], ["sites"]):
+    ENTRY_POINT_GROUPS["project"] = "hazecast.no_commands"
 
 HOOKS = (StalenessHooks(), TRACKING)  # The last is called first, so that a refused run is on record too.
-DISABLE_HOOKS_FOR_PLUGINS = ("kedro-mlflow", "kedro_mlflow")  # Its hooks stop a run when tracking fails.
+DISABLE_HOOKS_FOR_PLUGINS = ("kedro-mlflow", "kedro_mlflow")
 CONFIG_LOADER_CLASS = LayeredConfigLoader
 CONFIG_LOADER_ARGS = {
     "base_env": "base",

@@ -3,15 +3,13 @@
 import json
 from contextlib import ExitStack
 from pathlib import Path
-from typing import Any
+from typing import Any, NoReturn
 
-import mlflow
 from filelock import FileLock
-from kedro.io import AbstractDataset
-from mlflow.entities import Run
+from kedro.io import AbstractDataset, DatasetError
 
 from hazecast.datasets.tables import CsvDataset
-from hazecast.datasets.tracking import MlflowDataset
+from hazecast.project.hooks import TRACKING
 from hazecast.reporting.bulletin.document import bulletin_document, bulletin_table
 from hazecast.service.bulletin import Bulletin, Heading
 from hazecast.storage.atomic import replacing
@@ -53,23 +51,25 @@ class BulletinDataset(AbstractDataset[tuple[Bulletin, str], Path]):
         return {"path": str(self._path)}
 
 
-class BulletinRunDataset(MlflowDataset[tuple[Bulletin, Path]]):
-    """Takes a bulletin and its page's path."""
+class BulletinRunDataset(AbstractDataset[tuple[Bulletin, Path], NoReturn]):
+    """Takes a bulletin and its page's path, for the pipeline's run."""
 
-    def _log(self, data: tuple[Bulletin, Path], run: Run) -> None:
-        bulletin, page = data
-        heading = bulletin.heading
-        issue_time = f"{heading.date}T{heading.issue_hour:02}:00"
-        name = mlflow.get_run(run.info.run_id).info.run_name
-        dated = f"forecast {heading.issue_time:%Y-%m-%d %H:%M} v{heading.version}{' replay' * heading.replay}"
-        mlflow.set_tags({"mlflow.runName": name.replace(": forecast", f": {dated}", 1), "status": heading.status})
-        mlflow.log_params(
-            {
-                "issue_time": issue_time,
-                "bulletin_version": heading.version,
-                "model_version": heading.models_version,
-                "replay": heading.replay,
-            }
-        )
-        mlflow.set_tag("mlflow.note.content", "\n\n".join(heading.notices)[:5000])
-        mlflow.log_artifact(str(page))
+    def __init__(self, metadata: dict[str, Any] | None = None) -> None:
+        self.metadata = metadata
+
+    def save(self, data: tuple[Bulletin, Path]) -> None:
+        heading, page = data[0].heading, data[1]
+        title = f"forecast {heading.issue_time:%Y-%m-%d %H:%M} v{heading.version}{' replay' * heading.replay}"
+        parameters = {
+            "issue_time": f"{heading.issue_time:%Y-%m-%dT%H:%M}",
+            "bulletin_version": heading.version,
+            "model_version": heading.models_version,
+            "replay": heading.replay,
+        }
+        TRACKING.record("log_issue", title, parameters, heading.status, heading.notices, page)
+
+    def load(self) -> NoReturn:
+        raise DatasetError("Read these through MLflow")
+
+    def _describe(self) -> dict[str, Any]:
+        return {}

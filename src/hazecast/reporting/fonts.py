@@ -11,12 +11,12 @@ from fontTools import subset
 from fontTools.ttLib import TTFont
 from matplotlib.font_manager import FontEntry, findfont, fontManager
 
+from hazecast.reporting.pages import east_asian_letters
 from hazecast.storage.atomic import replacing
 from hazecast.storage.hashing import fingerprint
 
 EAST_ASIAN_FONT = str(files("hazecast.reporting") / "typeface" / "DroidSansFallback.ttf")
 """Its outlines are TrueType, the only kind that Matplotlib embeds in a PDF as journals ask."""
-EAST_ASIAN = [range(0x1100, 0x1200), range(0x2E80, 0xD800), range(0xF900, 0xFFF0)]
 COMMON_LETTERS = (*range(0x20, 0x100), *map(ord, "\N{MINUS SIGN}\N{EN DASH}≤…"))
 
 fontManager.addfont(EAST_ASIAN_FONT)
@@ -28,7 +28,7 @@ def figure_families(names: str) -> list[str]:
     DejaVu Sans is wider than browsers' own fonts, so labels that fit a figure also fit a page. The common letters and
     those of `names` come from small extracts, since cutting them from a whole font takes longer than drawing a PDF.
     """
-    east_asian = [_extract(EAST_ASIAN_FONT, letters)] if (letters := _east_asian(names)) else []
+    east_asian = [_extract(EAST_ASIAN_FONT, letters)] if (letters := east_asian_letters(names)) else []
     return [_extract(str(findfont("DejaVu Sans")), COMMON_LETTERS), "DejaVu Sans", *east_asian, "Droid Sans Fallback"]
 
 
@@ -43,14 +43,8 @@ def _extract(path: str, letters: tuple[int, ...]) -> str:
     return family
 
 
-def _east_asian(text: str) -> tuple[int, ...]:
-    return tuple(code for code in sorted(map(ord, set(text))) if any(code in block for block in EAST_ASIAN))
-
-
-def font_face(text: str) -> str:
-    """A CSS rule that embeds the font "names", with only the East Asian letters in `text`."""
-    if not (letters := _east_asian(text)):
-        return ""
+def font_face(letters: tuple[int, ...]) -> str:
+    """A CSS rule that embeds the font "names", with only these East Asian letters."""
     font = base64.b64encode(_subset(EAST_ASIAN_FONT, letters, "woff")).decode()
     return f"@font-face {{ font-family: names; src: url(data:font/woff;base64,{font}); }}"
 

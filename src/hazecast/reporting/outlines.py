@@ -5,18 +5,19 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.patches import PathPatch
 from matplotlib.path import Path as Shape
 from matplotlib.transforms import Bbox
 
 from hazecast.data.air_paths import KM_A_DEGREE
 from hazecast.messages.errors import InputError
 from hazecast.reporting.colours import MUTED
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
 
 PACKAGED = Path(__file__).with_name("outlines.parquet")
 """Natural Earth at 1:10m, which is in the public domain. `scripts/build_outlines.py` makes it."""
@@ -57,15 +58,17 @@ class Outlines:
     def km_across(self) -> float:
         return self.window.width * KM_A_DEGREE * np.cos(np.radians(self.window.intervaly.mean()))
 
-    def draw(self, axes: Axes) -> None:
+    def draw(self, axes: "Axes") -> None:
         """Then plot at (longitude, latitude)."""
+        from matplotlib.patches import PathPatch  # A morning draws no figure.
+
         axes.add_artist(PathPatch(self.land, facecolor=LAND, edgecolor=BORDER, linewidth=0.5, zorder=0))
         axes.add_artist(PathPatch(self.borders, fill=False, edgecolor=BORDER, linewidth=0.5, zorder=0))
         axes.set(xlim=self.window.intervalx, ylim=self.window.intervaly, xticks=[], yticks=[], facecolor=WATER)
         axes.set_aspect(1 / np.cos(np.radians(self.window.intervaly.mean())))
         axes.spines[:].set(visible=True, color=BORDER)
 
-    def draw_scale(self, axes: Axes) -> None:
+    def draw_scale(self, axes: "Axes") -> None:
         """A bar of a round length, for a map that may hold no coast or border."""
         across = self.km_across
         km = max(step * 10**power for power in range(5) for step in (1, 2, 5) if step * 10**power < across / 4)
