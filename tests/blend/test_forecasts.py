@@ -6,7 +6,7 @@ import backtests
 import numpy as np
 import pandas as pd
 import pytest
-from blend.windy import DATES, chosen, windy_network
+from blend.windy import DATES, FIRST_TESTED, chosen, windy_network
 from networks import simulated
 from support import settings
 from verification.test_the_wall import without_the_future
@@ -52,7 +52,7 @@ def test_quantiles_rise_and_chances_agree_with_them(plain):
         assert ((rows[name] >= 35.5) == (rows["p_exceed"] >= 1 - level)).all()
 
 
-def test_reasons_add_up_and_name_the_cause(plain):
+def test_reasons_run_from_a_typical_day_to_the_forecast_and_name_the_cause(plain):
     forecasts, reasons, _ = plain
     grouped = reasons.groupby(KEYS)
     np.testing.assert_allclose(grouped["amount"].sum(), forecasts.set_index(KEYS)["forecast"].sort_index(), atol=1e-5)
@@ -60,6 +60,21 @@ def test_reasons_add_up_and_name_the_cause(plain):
     largest = grouped.nth(1).query("lead_day == 1 and abs(amount) > 3")
     assert set(largest["reason"]) == {"Forecast wind speed"}
     assert largest["detail"].str.fullmatch(r".+: ([\d.]+ m/s, typically [\d.]+|[-+][\d.]+ m/s)").all()
+
+
+def test_the_named_reasons_add_up_with_no_remainder_and_the_wind_has_its_true_effect(monkeypatch):
+    """The last row closes the sum whatever the others say. With every reason shown, it should have nothing to do."""
+    monkeypatch.setattr("hazecast.models.blend.reasons.SHOWN", 99)
+    network = windy_network()
+    member = observed_table(network, chosen()).rename(columns={"observed": "forecast"})
+    member = member.assign(protocol="forward", model="sin_lstm", lead_day=1, gaps=0, forecast=member["forecast"] + 10)
+    reasons = backtests.blend(network, chosen(), members=member)[1]
+    amounts = reasons.pivot(index=KEYS, columns="reason", values="amount")
+    assert amounts[REST].abs().max() < 0.1
+    tomorrow = amounts.xs(1, level="lead_day")
+    wind = network.guidance[0].values["wind_speed"].sel(site="a", lead=0).to_series()
+    effect = -5 * (wind[tomorrow.index.get_level_values("date")] - wind[: DATES[FIRST_TESTED]].mean())
+    np.testing.assert_allclose(tomorrow["Forecast wind speed"], effect, atol=2.5)
 
 
 def test_smoke_is_forecast_beyond_the_worst_day_of_training_and_flagged():

@@ -21,6 +21,7 @@ from hazecast.service.archive import BulletinArchive
 from hazecast.service.model_checks import check_against, compare_errors
 from hazecast.service.model_forecasts import forecast_with
 from hazecast.service.model_store import ModelStore
+from hazecast.service.model_trial import errors, replayed, trial_scores
 from hazecast.service.morning import next_bulletin
 from hazecast.service.retraining import blend_history, checked_models
 from hazecast.service.training import fit_models
@@ -63,8 +64,15 @@ def scaled(network, factor, first=None):
 
 
 def test_the_scores_are_of_days_that_the_models_had_not_seen(network, july):
-    assert july.about.scores["trial/o3/day1/blend/rmse"] < july.about.scores["trial/o3/day1/persistence/rmse"]
-    assert july.about.scores["trial/o3/day1/n"] <= 2 * 28
+    """They equal those of models whose data ended where the trial began, and not those of the stored models."""
+    june = pd.date_range("2021-06-01", "2021-06-30", unit="s")
+    blind = fit_models(known_at(network, june[0] + pd.Timedelta(hours=15)), chosen(), june[0], months=[6])
+    unseen, seen = (trial_scores(errors(replayed(models, network, june), july, network)) for models in (blind, july))
+    assert july.about.scores == pytest.approx(unseen)
+    assert unseen["trial/o3/day1/n"] <= 2 * 28
+    for name in ["trial/o3/day1/blend/rmse", "trial/o3/day1/ml2/rmse"]:
+        assert seen[name] < 0.95 * unseen[name]
+    assert unseen["trial/o3/day1/blend/rmse"] < unseen["trial/o3/day1/persistence/rmse"]
 
 
 def test_a_monthly_retraining_is_served_registered_and_taken_back(network, store, mlflow_store, tmp_path):

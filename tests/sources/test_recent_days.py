@@ -1,5 +1,7 @@
 """The last days must be those of a full read, however the files grew and whatever befell the cache."""
 
+import os
+import re
 import sqlite3
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import closing
@@ -118,16 +120,27 @@ def test_a_fault_that_began_before_the_days_is_removed_from_them(tmp_path, histo
 
 @pytest.mark.parametrize("note", ["plain", "two\nlines"])
 def test_late_rows_and_changes_to_old_ones_are_seen(tmp_path, history, note):
-    rows = readings(100).assign(note=note)
-    late = rows["time"] == START + 97 * DAY
-    for version in [
-        rows[~late],
-        pd.concat([rows[~late], rows[late]]),
-        pd.concat([rows[:900], rows[late], rows[900:][~late[900:]]]),
-    ]:
-        inputs = folder_inputs(write(tmp_path, SITES | {"observations.csv": version.to_csv(index=False)}))
-        check(history, inputs)
-    check(history, inputs, START + 20 * DAY + 7 * HOUR)
+    rows, path = readings(100).assign(note=note), tmp_path / "observations.csv"
+    lately, long_ago = START + 97 * DAY, START + 18 * DAY
+    rows.loc[rows["time"].isin([lately, long_ago]), PM25] = 11.1
+    late = rows["time"] == lately
+
+    def reading(time):
+        """At site a, as a morning two days later has it."""
+        network = check(history, folder_inputs(tmp_path), time + 2 * DAY + 7 * HOUR)
+        return network.observations["pm25"].sel(site="a", time=time).item()
+
+    write(tmp_path, SITES | {path.name: rows[~late].to_csv(index=False)})
+    assert np.isnan(reading(lately))
+    write(tmp_path, {path.name: pd.concat([rows[~late], rows[late]]).to_csv(index=False)})
+    assert [reading(lately), reading(long_ago)] == [11.1, 11.1]
+
+    # The hardest change to see keeps the file's size, its first and last rows, and its date, as `cp -p` can.
+    before, text = path.stat(), path.read_text()
+    path.write_text(re.sub(rf"(a,({lately}|{long_ago})),11.1", r"\1,22.2", text))
+    os.utime(path, ns=(before.st_atime_ns, before.st_mtime_ns))
+    assert path.stat().st_size == before.st_size
+    assert [reading(lately), reading(long_ago)] == [22.2, 22.2]
 
 
 def test_a_growing_parquet_file_new_guidance_and_issued_forecasts(tmp_path, history, parsed_rows):
