@@ -1,4 +1,4 @@
-# docs/download.md describes these.
+# docs/parameters.md describes these.
 download:
   sites: []
   us_services: []

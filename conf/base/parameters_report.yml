@@ -1,4 +1,4 @@
-# What the report's figures show. docs/report.md describes these.
+# What the report's figures show. docs/parameters.md describes these.
 report:
   protocol: null
   lead_day: null

@@ -16,14 +16,15 @@ RAMADAN_DAYS = 50
 
 def standard_minutes(timezone: str, dates: Any) -> np.ndarray:
     """Local standard time minus UTC on these local dates. A missing date gets any of the others' offsets."""
-    days = np.asarray(dates, "datetime64[D]")
-    known = days[~np.isnat(days)]
-    if not known.size:
-        return np.zeros(days.shape, int)
-    first, last = (day.astype("datetime64[Y]") for day in (known.min(), known.max()))
+    times = np.asarray(dates, "datetime64[s]")
+    if np.isnat(times).all():
+        return np.zeros(times.shape, int)
+    first, last = (end.reduce(times, axis=None).astype("datetime64[Y]") for end in (np.fmin, np.fmax))
     years = np.arange(first, last + 1).astype(int) + 1970
     by_day = np.concatenate([_standard_minutes_in(timezone, year) for year in years.tolist()])
-    return by_day.take((days - first).astype(int), mode="clip")
+    if not np.ptp(by_day):
+        return np.full(times.shape, by_day[0])[()]
+    return by_day.take((times.astype("datetime64[D]") - first).astype(int), mode="clip")
 
 
 def offset_hours(timezone: str, dates: Any) -> Any:

@@ -44,7 +44,7 @@ class DailyCalls(StrictModel):
 
 
 class DownloadSettings(StrictModel):
-    """`docs/download.md` describes the fields."""
+    """`docs/parameters.md` describes the fields."""
 
     model_config = ConfigDict(coerce_numbers_to_str=True)
 

@@ -63,13 +63,18 @@ def hourly_axis(times: pd.Series) -> pd.DatetimeIndex:
     return pd.date_range(times.min(), times.max(), freq="h", unit="s", name="time")
 
 
+def _positions(labels: pd.Series, axis: pd.Index) -> np.ndarray:
+    codes, distinct = pd.factorize(labels, use_na_sentinel=False)
+    return axis.get_indexer(distinct)[codes]
+
+
 def _dense(readings: pd.DataFrame, variables: list[str], axes: dict[str, pd.Index], dtype: type) -> xr.Dataset:
     """The mean of the distinct readings in each cell, whatever their order."""
     shape = tuple(map(len, axes.values()))
     if math.prod(shape) * len(variables) * np.dtype(dtype).itemsize > MAX_BYTES:
         sizes = " by ".join(f"{len(axis):,} {name}s" for name, axis in axes.items())
         raise InputError(f"{sizes} would take over {MAX_BYTES // 2**30} GB of memory. Use fewer, or fewer variables.")
-    cells = np.ravel_multi_index([axis.get_indexer(readings[name]) for name, axis in axes.items()], shape)
+    cells = np.ravel_multi_index([_positions(readings[name], axis) for name, axis in axes.items()], shape)
     values = readings[variables].set_axis(cells)
     if values.index.has_duplicates:
         # Members, and readings within an hour, are distinct even where they are equal.

@@ -5,11 +5,12 @@ import io
 import re
 import unicodedata
 import zipfile
-from collections.abc import Collection, Iterable, Sequence
-from functools import lru_cache
-from itertools import accumulate, zip_longest
+from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
+from functools import lru_cache, partial
+from itertools import accumulate, islice, zip_longest
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 from xml.etree import ElementTree
 
 import numpy as np
@@ -80,12 +81,15 @@ def _find_header(readings_of_top: list[list[list[str]]], names: Collection[str],
 
 
 def text_cells(path: Path, names: Collection[str], encoding: str, delimiter: str | None, header_rows: int) -> Cells:
-    content = path.read_bytes()
-    with io.TextIOWrapper(io.BytesIO(content), encoding) as file:
+    open_bytes: Callable[[], IO[bytes]]
+    if delimiter == WHITESPACE:
+        with path.open(encoding=encoding) as file:
+            content = "".join("\t".join(line.lstrip("\ufeff").split()) + "\n" for line in file).encode()
+        open_bytes, delimiter, encoding = partial(io.BytesIO, content), "\t", "utf-8"
+    else:
+        open_bytes = partial(path.open, "rb")
+    with io.TextIOWrapper(open_bytes(), encoding) as file:
         lines = [file.readline().lstrip("\ufeff") for _ in range(HEADER_SEARCH_ROWS)]
-        if delimiter == WHITESPACE:
-            spaced = ["\t".join(line.split()) + "\n" for line in [*lines, *file]]
-            lines, content, delimiter, encoding = spaced[: len(lines)], "".join(spaced).encode(), "\t", "utf-8"
     if not "".join(lines).strip():
         raise InputError(f"{path}: the file is empty")
     marks = delimiter or DELIMITERS
@@ -93,24 +97,21 @@ def text_cells(path: Path, names: Collection[str], encoding: str, delimiter: str
     choice, start = _find_header(tops, names, header_rows)
     first_row = start + header_rows
     above, headers = tops[choice][:start], joined_header(tops[choice][start:first_row])
-    try:
-        return Cells(above, headers, _even_rows(content, encoding, marks[choice], first_row, len(headers)))
-    except pa.ArrowInvalid:
-        file = io.TextIOWrapper(io.BytesIO(content), encoding, newline="")
-        for _ in range(first_row):
-            file.readline()
-        rows = list(csv.reader(file, delimiter=marks[choice], skipinitialspace=True))
-        return Cells(above, headers, _padded(rows, len(headers), path), np.array([len(row) for row in rows], int))
+    with suppress(pa.ArrowInvalid), open_bytes() as stream:
+        return Cells(above, headers, _even_rows(stream, encoding, marks[choice], first_row, len(headers)))
+    with io.TextIOWrapper(open_bytes(), encoding, newline="") as file:
+        rows = list(csv.reader(islice(file, first_row, None), delimiter=marks[choice], skipinitialspace=True))
+    return Cells(above, headers, _padded(rows, len(headers), path), np.array([len(row) for row in rows], int))
 
 
-def _even_rows(content: bytes, encoding: str, delimiter: str, skipped: int, width: int) -> pd.DataFrame:
+def _even_rows(stream: IO[bytes], encoding: str, delimiter: str, skipped: int, width: int) -> pd.DataFrame:
     """Quickly, but only if every row is as wide as the header."""
     columns = [str(position) for position in range(width)]
     table = pyarrow.csv.read_csv(
-        pa.BufferReader(content),
+        stream,
         pyarrow.csv.ReadOptions(skip_rows=skipped, column_names=columns, encoding=encoding),
         pyarrow.csv.ParseOptions(delimiter=delimiter, newlines_in_values=True),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(columns, pa.string())),
+        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(columns, pa.large_string())),  # As pandas holds text.
     )
     return table.to_pandas().set_axis(range(width), axis=1)
 

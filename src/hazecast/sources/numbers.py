@@ -2,7 +2,6 @@
 
 from collections.abc import Collection
 
-import numpy as np
 import pandas as pd
 
 from hazecast.messages.errors import InputError
@@ -65,12 +64,12 @@ def parse_numbers(
     for name, values in columns.items():
         if values.dtype.kind not in "iufb":
             raise table.error(f"the column '{name}' does not hold numbers")
-    return pd.DataFrame({name: values.to_numpy(float, na_value=np.nan) for name, values in columns.items()})
+    return pd.DataFrame({name: values.astype(float) for name, values in columns.items()}, copy=False)
 
 
 def _plain(text: pd.Series) -> pd.Series | None:
     try:
-        return text.astype("float64[pyarrow]")
+        return text.astype("float64[pyarrow]").astype(float)
     except ValueError:
         return None
 

@@ -25,6 +25,7 @@ logger = logging.getLogger(__name__)
 WORKBOOKS = (".xlsx", ".xlsm", ".xls")
 SUFFIXES = (".csv", ".parquet", *WORKBOOKS)
 MAX_FILE_BYTES = 4 * 2**30
+PADDING = " \t\r\n\xa0\u3000\x1a"
 NUMBER = r"\s*[-+]?\d[\d.,]*\s*"
 
 
@@ -269,10 +270,24 @@ def _named(path: Path, body: pd.DataFrame, headers: Sequence[str], units: dict[i
             name = name if name not in columns and left else f"{name} {position + 1}"
             repeated[name] = header
         values = body.iloc[:, position]
-        if values.dtype.kind == "O":
-            values = normalised(values.astype("str"), "NFC").str.strip(" \t\r\n\xa0\u3000\x1a")
-            values = values.mask(values == "")
-        columns[name] = values
+        columns[name] = _trimmed(values.astype("str")) if values.dtype.kind == "O" else values
         if units and position in units:
             named_units[name] = units[position]
-    return Table(path, pd.DataFrame(columns).dropna(how="all"), named_units, repeated)
+    rows = pd.DataFrame(columns, copy=False)
+    # One full column shows that no row is blank.
+    full = any(not values.hasnans for values in columns.values())
+    return Table(path, rows if full else rows.dropna(how="all"), named_units, repeated)
+
+
+def _is_bare_ascii(text: pd.Series) -> bool:
+    """With no spaces either, as numbers are. Read as signed, the bytes of all other letters lie below the space."""
+    chunks = pa.chunked_array(pa.array(text)).chunks
+    return all(np.frombuffer(chunk.buffers()[-1] or b"", np.int8).min(initial=127) > ord(" ") for chunk in chunks)
+
+
+def _trimmed(text: pd.Series) -> pd.Series:
+    """With blank cells missing. Clean text is not copied, since a large file would then be held twice."""
+    if not _is_bare_ascii(text):
+        stripped = normalised(text, "NFC").str.strip(PADDING)
+        text = text if stripped.array.equals(text.array) else stripped
+    return text.mask(blank) if (blank := text == "").any() else text

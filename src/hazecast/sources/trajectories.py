@@ -63,7 +63,7 @@ def read_flexpart(lines: list[str]) -> Iterator[Trajectory]:
 
 
 class TrajectoryFiles(StrictModel):
-    """`docs/methods.md` describes the fields."""
+    """`docs/sources.md` describes the fields."""
 
     format: Literal["hysplit", "flexpart"]
     files: str

@@ -57,13 +57,12 @@ def read_values(
             written = written.mask(table.column(column).isna(), 0)
         if codes := mapping.missing_in(column):
             written = written.mask(written.isin(pd.to_numeric(pd.Series(codes), errors="coerce")))
-        values[name] = written.to_numpy(copy=True)
-        if name in VARIABLES:
-            for unit, rows in _units(table, column, columns, written.notna().to_numpy(), mapping):
-                values[name][rows] = convert_keeping_codes(
-                    values[name][rows], name, unit, conventions.reference_temperature
-                )
-    return pd.DataFrame(values), flagged.rename(columns=names)
+        values[name] = written.to_numpy()
+        for unit, rows in _units(table, column, columns, written, mapping) if name in VARIABLES else ():
+            if unit != VARIABLES[name].unit:
+                converted = convert_keeping_codes(values[name], name, unit, conventions.reference_temperature)
+                values[name] = np.where(rows, converted, values[name])
+    return pd.DataFrame(values, copy=False), flagged.rename(columns=names)
 
 
 def _numbers(
@@ -90,22 +89,22 @@ def unit_column(table: Table) -> str | None:
 
 
 def _units(
-    table: Table, column: str, columns: dict[str, str], filled: np.ndarray, mapping: TableMapping
-) -> list[tuple[str, slice | np.ndarray]]:
+    table: Table, column: str, columns: dict[str, str], numbers: pd.Series, mapping: TableMapping
+) -> list[tuple[str, bool | np.ndarray]]:
     """Each unit of a column with its rows: from the mapping, or else the header, the row of units or their column."""
     name, unit = split_header(columns[column])
     header = mapping.unit_column or (unit_column(table) if len(columns) == 1 else None)
-    stated = table.column(header) if header else pd.Series(dtype="str")
-    distinct = list(stated[filled].dropna().unique()) if header else []
+    stated = table.column(header).astype("str").mask(numbers.isna(), "") if header else pd.Series(dtype="str")
+    distinct = [one for one in stated.dropna().unique() if one]
     if unit and len({column_key(one).replace("\N{GREEK SMALL LETTER MU}", "u") for one in distinct}) > 1:
         raise InputError(
             f"'{header}' gives '{column}' in {' and '.join(distinct)}. Choose its rows with `where`, or map it as "
             f"'{name}' with no unit, and each row is converted from its own."
         )
     if unit := unit or table.units.get(table.header(column)):
-        return [(unit, slice(None))]
-    if header and not stated[filled].isna().any():
+        return [(unit, True)]
+    if header and not stated.hasnans:
         return [(one, (stated == one).to_numpy()) for one in distinct]
     if unit := name_and_unit(table.header(column))[1]:
-        return [(unit, slice(None))]
+        return [(unit, True)]
     raise InputError(f"the column '{column}' needs its unit, as in '{name} [{VARIABLES[name].unit}]'")

@@ -63,7 +63,7 @@ def from_lines(lines: list[str], request: ReadRequest) -> Batch:
         logger.warning("%d of AirNow's lines are left out, for want of a date and hour", times.isna().sum())
     rows = rows.assign(time=times.astype("datetime64[s]"), variable=rows["parameter"].str.upper().map(PARAMETERS))
     rows = rows.dropna(subset=["time", "variable"])
-    numbers = parse_numbers(Table(Path("AirNow's lines"), rows), ["value", "offset"], "point").set_axis(rows.index)
+    numbers = parse_numbers(Table(Path("AirNow's lines"), rows), ["value", "offset"], "point")
     # Scalar wind comes after resultant wind.
     samples = rows[["site", "time", "variable", "unit"]].assign(
         value=numbers["value"], rank=rows["parameter"].isin(["WS", "WD"]).astype(int)

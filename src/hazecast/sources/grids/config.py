@@ -13,7 +13,7 @@ from hazecast.sources.inputs import GuidanceInput
 
 
 class GridFiles(MapOptions):
-    """`docs/grids.md` describes the fields. Each method takes the paths that `files` matches."""
+    """`docs/sources.md` describes the fields. Each method takes the paths that `files` matches."""
 
     format: GridFormat
     files: str | list[str]

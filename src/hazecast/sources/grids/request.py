@@ -24,7 +24,7 @@ DIGITS = {"%Y": 4, "%y": 2, "%m": 2, "%d": 2, "%j": 3, "%H": 2}
 
 
 class ReadingOptions(StrictModel):
-    """What model files leave unsaid. `docs/grids.md` describes the fields."""
+    """What model files leave unsaid. `docs/sources.md` describes the fields."""
 
     variables: dict[str, str] | None = None
     run_time: str = "header"
