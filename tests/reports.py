@@ -112,7 +112,7 @@ def full_report():
     yesterday = backtest(Baselines(CHOSEN), network).hourly
     curve = yesterday.query("model == 'persistence'")
     curve = curve.assign(model="blend", low=curve["forecast"] - 9, high=curve["forecast"] + 9)
-    hours = hourly_scores(pd.concat([yesterday, curve]), network, CHOSEN)
+    hours = hourly_scores([yesterday, curve], network, CHOSEN)
     return made(network, CHOSEN, [forecasts], hourly_scores=hours, **explanations(forecasts))
 
 

@@ -16,8 +16,9 @@ from reports import EXTRA_MODEL, bare_report, day_one, full_report
 
 from hazecast.datasets.report import ExhibitsDataset, PreviewDataset
 from hazecast.messages.errors import InputError
-from hazecast.reporting.figures import inline_svg, styled
+from hazecast.reporting.figures import styled
 from hazecast.reporting.outlines import Outlines, read_geojson
+from hazecast.reporting.report.drawing import draw
 from hazecast.reporting.report.panels import grid
 from hazecast.verification.references import NAIVE
 
@@ -162,11 +163,11 @@ def test_the_browser_check_finds_faults(tmp_path):
         axes.plot([0, 1])
         for text in ("one", "two"):
             axes.text(0.5, 0.5, text)
-        svg = inline_svg(figure, "clash", "clash")
+    svg = draw(figure, "clash", "clash", "", "", with_preview=False).pieces.panels[0].svg
     (tmp_path / "page.html").write_text(f'<div style="width: 600px">{svg}</div>')
     with opened(tmp_path / "page.html") as page:
         faults = layout_faults(page)
-    assert 'at 1366px, clash: "one" overlaps "two"' in faults
+    assert 'at 1366px, clash: chart: "one" overlaps "two"' in faults
     assert "at 390px, the page is 608px wide" in faults
 
 

@@ -81,20 +81,20 @@ def curve(model, error, days=10, hours=range(48), low=np.nan, high=np.nan):
 def test_hourly_curves_are_scored_in_local_time_from_the_issue_on():
     network = small_network(timezone="Asia/Seoul", pm25=np.arange(24 * 12))
     hourly = pd.concat([curve("mine", 2, low=-1, high=3), curve("yesterday", -24, days=9), curve("thin", 1, days=2)])
-    table = hourly_scores(hourly, network, TIMING, [pd.Timestamp("2021-06-05").date()])
+    table = hourly_scores([hourly], network, TIMING, [pd.Timestamp("2021-06-05").date()])
     whole = table[table["hour"].isna()].set_index(["lead_day", "model"])
     assert whole.loc[0, "n"].to_dict() == {"mine": 8 * 17, "yesterday": 8 * 17, "thin": 2 * 17}
     assert whole.loc[1, "bias"].to_dict() == {"mine": 2, "yesterday": -24, "thin": 1}
     assert whole["interval_coverage_80"].dropna().to_dict() == {(0, "mine"): 100, (1, "mine"): 100}
     assert table.query("model == 'mine'")["hour"].dropna().tolist() == list(range(7, 48))
-    assert hourly_scores(hourly[:0], network, TIMING).dtypes.equals(table.dtypes)
+    assert hourly_scores([hourly[:0]], network, TIMING).dtypes.equals(table.dtypes)
 
 
 def test_a_districts_curve_meets_its_sites_rivals_and_no_hour_past_the_last_lead():
     network = small_network(pm25=np.arange(24 * 14))
     network = replace(network, sites=network.sites.assign(district="d"))
     by_district = curve("mine", 2, hours=range(80)).assign(level="district", site="d")
-    table = hourly_scores(pd.concat([curve("yesterday", -24, hours=range(80)), by_district]), network, TIMING)
+    table = hourly_scores([curve("yesterday", -24, hours=range(80)), by_district], network, TIMING)
     districts = table.query("level == 'district' and lead_day == 2 and hour.isna()")
     assert districts.set_index("model")["bias"].to_dict() == {"yesterday": -24, "mine": 2}
     assert table["hour"].max() == 71

@@ -55,7 +55,7 @@ class PreviewDataset(FileDataset[list[Image.Image]]):
         for image in data:
             sheet.paste(image, (0, top))
             top += image.height
-        sheet.save(path)
+        sheet.save(path, compress_level=1)
 
     def _read(self, path: Path) -> list[Image.Image]:
         return [Image.open(path).convert("RGB")]

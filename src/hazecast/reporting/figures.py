@@ -1,20 +1,19 @@
-"""Matplotlib figures in one style, and as SVG inside a page."""
+"""One style for figures. Workers import this to draw them, so it must stay light."""
 
-import io
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
 import matplotlib as mpl
-from markupsafe import Markup, escape
-from matplotlib.backends.backend_agg import FigureCanvasAgg
-from matplotlib.figure import Figure
-from matplotlib.transforms import Bbox
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
 
 from hazecast.reporting.colours import INK, MUTED, RULE
 from hazecast.reporting.fonts import figure_families
 
+NARROW, MEDIUM, WIDE = 4.8, 8.0, 9.6
+"""Inches. A narrow figure fits a phone, or one column of a journal. No panel or key is wider."""
+SMALL_TEXT = 8
 STYLE: dict[Any, Any] = {
     "font.size": 9,
     "text.parse_math": False,  # A name may hold dollar signs.
@@ -46,38 +45,32 @@ def styled(names: str = "") -> Iterator[None]:
         yield
 
 
-def fix_layout(figure: Figure) -> None:
-    """A figure that keeps its layout engine is drawn twice for every file."""
-    if layout := figure.get_layout_engine():
-        FigureCanvasAgg(figure)  # It remembers the sizes of texts, which would otherwise be measured at every step.
-        layout.execute(figure)
-        figure.set_layout_engine(None)
+def degrees_label(sides: str, degrees: float, position: int) -> str:
+    return f"{abs(degrees):g}°{sides[int(degrees < 0)]}"
 
 
-def inline_svg(figure: Figure, name: str, description: str, inches: Bbox | None = None) -> Markup:
-    """An <svg> as wide as its container, of the whole figure or the part in `inches`.
+class PointLabels(Artist):
+    """Names beside points. They are placed once the layout is known, and one that has no free spot is left out."""
 
-    `name` must be unique on the page, since it keeps clip paths apart.
-    """
-    file = io.StringIO()
-    with mpl.rc_context({"svg.hashsalt": name}):
-        fix_layout(figure)
-        metadata = dict.fromkeys(["Creator", "Date", "Format", "Type"])
-        figure.savefig(file, format="svg", bbox_inches=inches, metadata=metadata)
-    svg = file.getvalue()
-    body = svg[svg.index(">", svg.index("<svg")) + 1 :]
-    body = re.sub(r"<[^>]+>", lambda tag: _trimmed(tag[0]), re.sub(r"<style.*?</style>", "", body, count=1))
-    width, height = (72 * side for side in (inches or figure.bbox_inches).size)
-    head = f'<svg class="chart" role="img" aria-label="{escape(description)}" viewBox="0 0 {width:g} {height:g}">'
-    return Markup(head + body)
+    def __init__(self, axes: Axes, labels: Iterable[tuple[str, float, float]]) -> None:
+        super().__init__()
+        self._panel = axes
+        style: dict[str, Any] = {"textcoords": "offset points", "fontsize": SMALL_TEXT, "in_layout": False}
+        backing = {"boxstyle": "square,pad=0.05", "facecolor": "white", "alpha": 0.7, "linewidth": 0}
+        self._labels = [axes.annotate(text, (x, y), (0, 0), bbox=backing, **style) for text, x, y in labels]
+        self.set(zorder=0, in_layout=False)  # Drawn, and so placed, before the labels are.
+        axes.add_artist(self)
 
-
-def _trimmed(tag: str) -> str:
-    """Without ids that would repeat, fonts that the page replaces, or digits that no screen shows."""
-    if tag.startswith("<g id="):
-        return re.sub(r' id="[^"]*"', "", tag)
-    if tag.startswith("<text"):
-        return re.sub(r"font-family: [^;\"]*;? ?", "", tag)
-    if tag.startswith(("<path", "<use")) and "transform" not in tag:
-        return re.sub(r"(\.\d\d)\d+", r"\1", tag).replace(" \n", " ")
-    return tag
+    def draw(self, renderer: Any) -> None:
+        frame = self._panel.get_window_extent(renderer)
+        taken = [text.get_window_extent(renderer) for text in self._panel.texts if text not in self._labels]
+        for text in self._labels:
+            text.set_visible(True)
+            for across, up in [(-1, 1), (1, -1), (1, 1), (-1, -1)]:
+                text.set(position=(4 * across, 3 * up), ha=["", "left", "right"][across], va=["", "bottom", "top"][up])
+                box = text.get_window_extent(renderer).padded(renderer.points_to_pixels(1))
+                if frame.contains(*box.min) and frame.contains(*box.max) and not box.count_overlaps(taken):
+                    taken.append(box)
+                    break
+            else:
+                text.set_visible(False)

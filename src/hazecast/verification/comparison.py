@@ -1,7 +1,7 @@
 """The models of one protocol, pollutant, level and lead, side by side on the days that they share."""
 
-from collections.abc import Mapping
-from functools import cached_property
+from collections.abc import Callable, Mapping
+from functools import cached_property, wraps
 from typing import NamedTuple, Protocol
 
 import numpy as np
@@ -21,6 +21,7 @@ GOOD_COVERAGE = 0.8
 """A model with under this share of the best-covered model's days does not narrow the days of the others."""
 SEASONS = {"Mar-May": (3, 4, 5), "Jun-Aug": (6, 7, 8), "Sep-Nov": (9, 10, 11), "Dec-Feb": (12, 1, 2)}
 NO_REGION = "no region"
+Scorer = Callable[["Comparison", str, np.ndarray], Scores]
 
 
 class Key(NamedTuple):
@@ -43,11 +44,25 @@ def well_covered(has: dict[str, np.ndarray]) -> list[str]:
     return [model for model, mask in has.items() if mask.sum() >= GOOD_COVERAGE * most]
 
 
+def _remembered(score: Scorer) -> Callable[..., Scores]:
+    """The report's tables ask again for most of the scores of `scores.csv`."""
+
+    @wraps(score)
+    def remembering(comparison: "Comparison", model: str, cases: np.ndarray) -> Scores:
+        known = comparison.known_scores.setdefault(cases.tobytes(), {})
+        if (score, model) not in known:
+            known[score, model] = score(comparison, model, cases)
+        return known[score, model]
+
+    return remembering
+
+
 class Comparison:
     """A case is a place and day that was observed. Arrays have a value for each, and `cases` are positions."""
 
     def __init__(self, key: Key, rows: pd.DataFrame, scale: Scale | None, regions: pd.Series) -> None:
         self.key, self.scale = key, scale
+        self.known_scores: dict[bytes, dict[tuple[Scorer, str], Scores]] = {}
         places, names = pd.factorize(rows["site"], sort=True)
         days, dates = pd.factorize(rows["date"], sort=True)
         _, firsts, case_of_row = np.unique(places * len(dates) + days, return_index=True, return_inverse=True)
@@ -134,17 +149,20 @@ class Comparison:
         index = pd.MultiIndex.from_arrays([self.sites[cases], self.dates[cases]])
         return pd.Series((self.values[model] - self.observed)[cases], index)
 
+    @_remembered
     def value_scores(self, model: str, cases: np.ndarray) -> Scores:
         """Like the other kinds of score, empty if the model does not give what they need."""
         if model not in self.values:
             return {}
         return concentration_scores(self.values[model][cases], self.observed[cases])
 
+    @_remembered
     def category_scores(self, model: str, cases: np.ndarray) -> Scores:
         if not self.scale or model not in self.categories:
             return {}
         return category_scores(self.categories[model][cases], self.observed_categories[cases], len(self.scale.names))
 
+    @_remembered
     def curve_scores(self, model: str, cases: np.ndarray) -> Scores:
         if model not in self.values:
             return {}
@@ -161,6 +179,7 @@ class Comparison:
         """Those of `cases` whose forecast came with quantiles."""
         return cases[~np.isnan(self.quantiles[model][cases, 0])] if model in self.quantiles else cases[:0]
 
+    @_remembered
     def probability_scores(self, model: str, cases: np.ndarray) -> Scores:
         """For cases `with_uncertainty`."""
         scores = quantile_scores(self.quantiles[model][cases], self.observed[cases])

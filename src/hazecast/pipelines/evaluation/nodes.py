@@ -6,6 +6,7 @@ import rich
 
 from hazecast.backtest.caveats import scores_caveat
 from hazecast.backtest.driver import backtest_model, make_features
+from hazecast.backtest.jobs import workers
 from hazecast.data.network import Network
 from hazecast.features.protocols import Backtest, check_history
 from hazecast.models.baselines.model import Baselines
@@ -44,7 +45,7 @@ def score_days(daily: pd.DataFrame, network: Network, backtest: Backtest) -> tup
 
 
 def score_hours(network: Network, backtest: Backtest, **curves: pd.DataFrame) -> pd.DataFrame:
-    scores = hourly_scores(pd.concat(curves.values(), ignore_index=True), network, backtest, backtest.exclude_dates)
+    scores = hourly_scores(list(curves.values()), network, backtest, backtest.exclude_dates)
     return scores.assign(note=scores_caveat(network, backtest))
 
 
@@ -55,7 +56,8 @@ def sweep_switch(daily: pd.DataFrame, network: Network, backtest: Backtest) -> p
 def write_report(
     comparisons: dict[Key, Comparison], network: Network, report_options: ReportOptions, **tables: pd.DataFrame
 ) -> tuple[Any, ...]:
-    report = build_report(comparisons, network, report_options, tables)
+    with workers(None, processes=True) as pool:
+        report = build_report(comparisons, network, report_options, tables, pool)
     return report.page, report.figures, report.tables, *report.previews.values()
 
 

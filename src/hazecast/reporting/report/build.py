@@ -1,23 +1,21 @@
 """From comparisons to the page, its figures for print and its tables."""
 
 import io
-import textwrap
+from concurrent.futures import Future
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import pandas as pd
-from matplotlib.figure import Figure
-from matplotlib.text import Text
 from PIL import Image
 
 from hazecast.backtest.caveats import scores_caveat
+from hazecast.backtest.jobs import THIS_PROCESS, Workers
 from hazecast.data.network import Network
 from hazecast.data.pollutants import POLLUTANTS
 from hazecast.data.variables import VARIABLES
 from hazecast.models.registry import model_info
-from hazecast.reporting.colours import MUTED
-from hazecast.reporting.figures import fix_layout, styled
+from hazecast.reporting.figures import NARROW, styled
 from hazecast.reporting.health_cycles import daily_cycles, time_zone_warnings
 from hazecast.reporting.names import label, lead_name
 from hazecast.reporting.pages import packed, render
@@ -25,18 +23,15 @@ from hazecast.reporting.report.cells import ShownTable, number, shown_table
 from hazecast.reporting.report.columns import TERMS, meanings, units_text
 from hazecast.reporting.report.contents import PREVIEWS, SECTIONS, Entry, papers_index
 from hazecast.reporting.report.data import PROTOCOLS, ReportData, view_of, view_words
+from hazecast.reporting.report.drawing import Drawing, Pieces, draw
 from hazecast.reporting.report.exhibits import Chart, MissingData, TableExhibit, View
 from hazecast.reporting.report.headline import headline
-from hazecast.reporting.report.panels import NARROW, SMALL_TEXT
-from hazecast.reporting.report.pieces import Pieces, cut_into_pieces
 from hazecast.reporting.settings import ReportOptions
 from hazecast.standards.standard import standard_named
 from hazecast.storage.spreadsheet import write_csv
 from hazecast.verification.comparison import Comparison, Key
 
-PREVIEW_DPI = 130
 MOST_NARROW_COLUMNS = 7
-HEADING_LETTERS_AN_INCH = 15
 
 
 @dataclass
@@ -63,15 +58,20 @@ class Card:
     """Packed, by their paths beside the page. The page carries them, so that it can be sent alone."""
     table: ShownTable | None = None
     series: dict[str, Any] | None = None
+    drawing: Future[Drawing] | None = None
     pieces: Pieces | None = None
     view: View = field(default_factory=dict)
     heading: str = ""
 
 
 def build_report(
-    comparisons: dict[Key, Comparison], network: Network, settings: ReportOptions, tables: dict[str, pd.DataFrame]
+    comparisons: dict[Key, Comparison],
+    network: Network,
+    settings: ReportOptions,
+    tables: dict[str, pd.DataFrame],
+    pool: Workers = THIS_PROCESS,
 ) -> Report:
-    """`tables` are the other outputs that exhibits draw on, by their names in the catalog."""
+    """`tables` are the other outputs that exhibits draw on, by their names in the catalog. `pool` draws figures."""
     names = [entry.name(pollutant) for pollutant in POLLUTANTS for entries in SECTIONS.values() for entry in entries]
     report = Report(figures=dict.fromkeys(names), tables=dict.fromkeys(names))
     parts = []
@@ -81,8 +81,12 @@ def build_report(
             name: table[table["pollutant"] == pollutant] if "pollutant" in table else table
             for name, table in tables.items()
         }
-        with styled(network.sites.to_csv()):
-            parts.append(_pollutant_part(ReportData(pollutant, network, settings, compared, rows), report))
+        data = ReportData(pollutant, network, settings, compared, rows)
+        with styled(data.names):
+            parts.append(_pollutant_part(data, report, pool))
+    for card in (card for part in parts for cards in part["sections"].values() for card in cards):
+        if card.drawing:
+            _add_drawing(card, card.drawing.result(), report)
     report.page = render(
         "report/report.html",
         caveat=scores_caveat(network, settings),
@@ -115,9 +119,9 @@ def _menus(keys: list[Key]) -> dict[str, dict[Any, tuple[str, str]]]:
     }
 
 
-def _pollutant_part(data: ReportData, report: Report) -> dict[str, Any]:
+def _pollutant_part(data: ReportData, report: Report, pool: Workers) -> dict[str, Any]:
     cards = {
-        section: [_card(entry, data, report) for entry in entries if entry.applies(data)]
+        section: [_card(entry, data, report, pool) for entry in entries if entry.applies(data)]
         for section, entries in SECTIONS.items()
     }
     return {
@@ -130,7 +134,7 @@ def _pollutant_part(data: ReportData, report: Report) -> dict[str, Any]:
     }
 
 
-def _card(entry: Entry, data: ReportData, report: Report) -> Card:
+def _card(entry: Entry, data: ReportData, report: Report, pool: Workers) -> Card:
     """Make an exhibit, and add its files to `report`."""
     card = Card(entry.name(data.pollutant), entry)
     try:
@@ -139,7 +143,7 @@ def _card(entry: Entry, data: ReportData, report: Report) -> Card:
         card.needs = str(lack)
         return card
     if isinstance(exhibit, Chart):
-        _add_chart(card, exhibit, data, report)
+        _start_drawing(card, exhibit, data, pool)
     else:
         _add_table(card, exhibit, data)
     if exhibit.rows is not None:
@@ -158,24 +162,17 @@ def _add_table(card: Card, table: TableExhibit, data: ReportData) -> None:
     card.caption = f"{table.caption} {meanings(' '.join(heading.text for heading in headings))}"
 
 
-def _add_chart(card: Card, chart: Chart, data: ReportData, report: Report) -> None:
-    figure, title = chart.figure, card.entry.title
-    labels = " ".join(text.get_text() for text in figure.findobj(Text) if isinstance(text, Text))
+def _start_drawing(card: Card, chart: Chart, data: ReportData, pool: Workers) -> None:
     subject = ", ".join(filter(None, [label(data.pollutant), *view_words(chart.view), chart.subject]))
     card.heading = ". ".join(filter(None, [subject, data.caveat.capitalize()]))
-    card.caption, card.view = f"{chart.caption} {meanings(labels)}", chart.view
-    card.wide = figure.get_figwidth() > NARROW
-    lines = textwrap.fill(card.heading, int(HEADING_LETTERS_AN_INCH * figure.get_figwidth()))
-    figure.suptitle(lines, x=0.01, ha="left", size=SMALL_TEXT, color=MUTED)
-    fix_layout(figure)
-    report.figures[card.name] = pdf = _saved(figure, "pdf", metadata={"Title": title, "CreationDate": None})
-    card.files[f"figures/{card.name}.pdf"] = packed(pdf)
-    if (preview := card.entry.make.__name__) in PREVIEWS:
-        report.previews[preview].append(Image.open(io.BytesIO(_saved(figure, "png", dpi=PREVIEW_DPI))))
-    card.pieces = cut_into_pieces(figure, card.name, title)
+    card.caption, card.view, card.wide = chart.caption, chart.view, chart.figure.get_figwidth() > NARROW
+    previewed = card.entry.make.__name__ in PREVIEWS
+    card.drawing = pool.submit(draw, chart.figure, card.name, card.entry.title, card.heading, data.names, previewed)
 
 
-def _saved(figure: Figure, kind: str, **options: Any) -> bytes:
-    file = io.BytesIO()
-    figure.savefig(file, format=kind, **options)
-    return file.getvalue()
+def _add_drawing(card: Card, drawing: Drawing, report: Report) -> None:
+    report.figures[card.name], card.pieces = drawing.pdf, drawing.pieces
+    card.files = {f"figures/{card.name}.pdf": packed(drawing.pdf)} | card.files
+    card.caption += f" {meanings(drawing.words)}"
+    if drawing.preview:
+        report.previews[card.entry.make.__name__].append(drawing.preview)

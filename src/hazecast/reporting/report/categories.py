@@ -10,12 +10,13 @@ from sklearn.metrics import roc_curve
 from hazecast.data.pollutants import POLLUTANTS
 from hazecast.models.forests.switch import PUBLISHED_THRESHOLD
 from hazecast.reporting.colours import INK, PALETTE, RULE
+from hazecast.reporting.figures import SMALL_TEXT
 from hazecast.reporting.names import model_colour, model_label
 from hazecast.reporting.report.cells import number
 from hazecast.reporting.report.concentrations import by_forest_season, season_note
 from hazecast.reporting.report.data import ReportData, in_view, view_of
 from hazecast.reporting.report.exhibits import Chart, MissingData, Row, TableExhibit
-from hazecast.reporting.report.panels import SMALL_TEXT, add_key, grid, model_style, symbol
+from hazecast.reporting.report.panels import add_key, grid, model_style, symbol
 from hazecast.reporting.report.selection import (
     featured_models,
     figure_name,

@@ -11,11 +11,12 @@ from matplotlib.patches import Patch
 
 from hazecast.data.pollutants import POLLUTANTS
 from hazecast.reporting.colours import INK
+from hazecast.reporting.figures import SMALL_TEXT
 from hazecast.reporting.names import model_colour, model_label
 from hazecast.reporting.report.cells import number
 from hazecast.reporting.report.data import ReportData, view_of
 from hazecast.reporting.report.exhibits import Chart, MissingData, Row, TableExhibit
-from hazecast.reporting.report.panels import SMALL_TEXT, add_colour_key, add_key, grid
+from hazecast.reporting.report.panels import add_colour_key, add_key, grid
 from hazecast.reporting.report.selection import featured_models, panel_models, region_cases, scored_models
 from hazecast.standards.emery import BENCHMARKS, rating
 from hazecast.verification.comparison import Comparison

@@ -205,6 +205,11 @@ class ReportData:
         return self.tables[name]
 
     @cached_property
+    def names(self) -> str:
+        """Of every site, district and region, whose letters the figures need."""
+        return self.network.sites.to_csv()
+
+    @cached_property
     def site_names(self) -> dict[str, str]:
         return self.network.sites["name"].dropna().to_dict()
 

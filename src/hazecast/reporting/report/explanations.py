@@ -7,11 +7,12 @@ from matplotlib.figure import Figure
 
 from hazecast.models.blend.reasons import REST, SHOWN, TYPICAL
 from hazecast.reporting.colours import MUTED
+from hazecast.reporting.figures import NARROW, SMALL_TEXT, WIDE
 from hazecast.reporting.names import model_colour
 from hazecast.reporting.report.data import ReportData, view_of
 from hazecast.reporting.report.episodes import worst_days
 from hazecast.reporting.report.exhibits import VIEW_COLUMNS, Chart, MissingData, TableExhibit
-from hazecast.reporting.report.panels import NARROW, SMALL_TEXT, WIDE, add_colour_key
+from hazecast.reporting.report.panels import add_colour_key
 from hazecast.reporting.report.selection import KOREAN_PAPERS_MODEL
 from hazecast.verification.comparison import Comparison
 

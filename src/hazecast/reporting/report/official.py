@@ -6,11 +6,12 @@ import numpy as np
 from matplotlib.patches import Patch
 
 from hazecast.reporting.colours import PALETTE, RULE
+from hazecast.reporting.figures import SMALL_TEXT
 from hazecast.reporting.names import lead_name, model_colour, model_label
 from hazecast.reporting.report.categories import region_and_season_cases
 from hazecast.reporting.report.data import ReportData, view_of
 from hazecast.reporting.report.exhibits import Chart, MissingData, Row, TableExhibit
-from hazecast.reporting.report.panels import SMALL_TEXT, add_key, grid
+from hazecast.reporting.report.panels import add_key, grid
 from hazecast.reporting.report.selection import featured_models, region_cases
 from hazecast.verification.comparison import Comparison
 from hazecast.verification.references import OFFICIAL

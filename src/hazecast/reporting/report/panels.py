@@ -13,14 +13,12 @@ from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
 from matplotlib.ticker import MaxNLocator
 
+from hazecast.reporting.figures import MEDIUM, NARROW, SMALL_TEXT, WIDE
 from hazecast.reporting.names import model_colour
 from hazecast.reporting.report.data import ReportData
 from hazecast.reporting.report.selection import figure_name
 from hazecast.verification.comparison import Comparison
 
-NARROW, MEDIUM, WIDE = 4.8, 8.0, 9.6
-"""Inches. A narrow figure fits a phone, or one column of a journal. No panel or key is wider."""
-SMALL_TEXT = 8
 MARKERS = "os^vD<pPhX>d*8H"
 """So that colour alone need not tell models apart."""
 
@@ -80,30 +78,3 @@ def add_colour_key(figure: Figure, shades: ScalarMappable, name: str, **options:
     return figure.colorbar(
         shades, ax=figure.axes, location="bottom", label=name, shrink=share, aspect=25, pad=0.02, **options
     )
-
-
-class PointLabels(Artist):
-    """Names beside points. They are placed once the layout is known, and one that has no free spot is left out."""
-
-    def __init__(self, axes: Axes, labels: Iterable[tuple[str, float, float]]) -> None:
-        super().__init__()
-        self._panel = axes
-        style: dict[str, Any] = {"textcoords": "offset points", "fontsize": SMALL_TEXT, "in_layout": False}
-        backing = {"boxstyle": "square,pad=0.05", "facecolor": "white", "alpha": 0.7, "linewidth": 0}
-        self._labels = [axes.annotate(text, (x, y), (0, 0), bbox=backing, **style) for text, x, y in labels]
-        self.set(zorder=0, in_layout=False)  # Drawn, and so placed, before the labels are.
-        axes.add_artist(self)
-
-    def draw(self, renderer: Any) -> None:
-        frame = self._panel.get_window_extent(renderer)
-        taken = [text.get_window_extent(renderer) for text in self._panel.texts if text not in self._labels]
-        for text in self._labels:
-            text.set_visible(True)
-            for across, up in [(-1, 1), (1, -1), (1, 1), (-1, -1)]:
-                text.set(position=(4 * across, 3 * up), ha=["", "left", "right"][across], va=["", "bottom", "top"][up])
-                box = text.get_window_extent(renderer).padded(renderer.points_to_pixels(1))
-                if frame.contains(*box.min) and frame.contains(*box.max) and not box.count_overlaps(taken):
-                    taken.append(box)
-                    break
-            else:
-                text.set_visible(False)

@@ -13,21 +13,11 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import FuncFormatter, MaxNLocator
 
 from hazecast.reporting.colours import INK, MUTED, PALETTE, RULE
+from hazecast.reporting.figures import NARROW, SMALL_TEXT, WIDE, PointLabels, degrees_label
 from hazecast.reporting.names import lead_name, model_colour
 from hazecast.reporting.report.data import ReportData, in_view, view_of
 from hazecast.reporting.report.exhibits import Chart, MissingData, Row
-from hazecast.reporting.report.panels import (
-    NARROW,
-    SMALL_TEXT,
-    WIDE,
-    PointLabels,
-    add_colour_key,
-    add_key,
-    grid,
-    model_style,
-    model_symbols,
-    symbol,
-)
+from hazecast.reporting.report.panels import add_colour_key, add_key, grid, model_style, model_symbols, symbol
 from hazecast.reporting.report.selection import featured_models, figure_name, panel_models, references
 from hazecast.verification.comparison import Comparison
 from hazecast.verification.references import OFFICIAL
@@ -39,10 +29,6 @@ OPEN_MARKER: dict[str, Any] = {"markerfacecolor": "white", "clip_on": False}
 CORRELATIONS = (0, 0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 
 
-def _degrees(sides: str, degrees: float, position: int) -> str:
-    return f"{abs(degrees):g}°{sides[int(degrees < 0)]}"
-
-
 def station_map(data: ReportData) -> Chart:
     outlines, everywhere = data.outlines, data.network.sites.dropna(subset=["longitude", "latitude"])
     sites = everywhere[everywhere.index.isin(data.days.columns)]
@@ -51,7 +37,7 @@ def station_map(data: ReportData) -> Chart:
     outlines.draw_scale(axes)
     for axis, sides in [(axes.xaxis, "EW"), (axes.yaxis, "NS")]:
         axis.set_major_locator(MaxNLocator(4, steps=[1, 2, 5, 10]))
-        axis.set_major_formatter(FuncFormatter(partial(_degrees, sides)))
+        axis.set_major_formatter(FuncFormatter(partial(degrees_label, sides)))
     axes.tick_params(labelsize=SMALL_TEXT)
     axes.grid()
     symbols, size = [], 6 if len(sites) <= MOST_LABELS else 4
@@ -100,8 +86,8 @@ def place_comparison(data: ReportData) -> Chart:
                     yield counts | {name: scores.get(name, np.nan) for name in titles}
 
     table = data.rows(rows)
-    shown = table[table["protocol"] == main.key.protocol].set_index(["lead_day", "model", "group"])
-    lead, later = main.key.lead_day, main.key.lead_day + 1 in shown.index.unique("lead_day")
+    shown = table[table["protocol"] == main.key.protocol].set_index(["lead_day", "model", "group"]).to_dict("index")
+    lead, later = main.key.lead_day, any(day == main.key.lead_day + 1 for day, _, _ in shown)
     places = in_view(table, view_of(main))["group"].unique()[:MOST_PLACES]
     height = 1.25 + max(1, len(places) * (0.075 * len(models) + 0.09))
     figure = Figure((WIDE if len(titles) > 1 else NARROW, height), layout="constrained")
@@ -111,7 +97,8 @@ def place_comparison(data: ReportData) -> Chart:
         for order, model in enumerate(models):
             heights = np.arange(len(places)) + step * (order - (len(models) - 1) / 2)
             now, next_day = (
-                shown[score].reindex([(day, model, place) for place in places]).to_numpy() for day in (lead, lead + 1)
+                np.array([shown.get((day, model, place), {}).get(score, np.nan) for place in places])
+                for day in (lead, lead + 1)
             )
             axes.hlines(heights, 0, np.nan_to_num(now), model_colour(model), linewidth=4.2)
             axes.plot(next_day, heights, "o", color=INK, markersize=3.2, **OPEN_MARKER, markeredgewidth=0.7)

@@ -8,11 +8,12 @@ import numpy as np
 import pandas as pd
 
 from hazecast.reporting.colours import INK, PALETTE, RULE
+from hazecast.reporting.figures import PointLabels
 from hazecast.reporting.names import lead_name, model_colour, model_label
 from hazecast.reporting.report.cells import estimate_columns
 from hazecast.reporting.report.data import ReportData, in_view, view_of
 from hazecast.reporting.report.exhibits import Chart, MissingData, Row, TableExhibit
-from hazecast.reporting.report.panels import MARKERS, PointLabels, add_key, grid, model_style, model_symbols, symbol
+from hazecast.reporting.report.panels import MARKERS, add_key, grid, model_style, model_symbols, symbol
 from hazecast.reporting.report.selection import distinct_models, scored_models, uncertain_models
 from hazecast.verification.bootstrap import estimate_ratio
 from hazecast.verification.comparison import Comparison

@@ -1,6 +1,7 @@
 """Which of a comparison's models and regions an exhibit shows. Any model in the forecast table can be among them."""
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 import numpy as np
 
@@ -33,6 +34,7 @@ def figure_name(comparison: Comparison, model: str, *sample: str) -> str:
     return model_label(model) + ("" if comparison.covers(model, comparison.scored(*sample)) else " (fewer days)")
 
 
+@lru_cache(maxsize=32)
 def distinct_models(comparison: Comparison) -> list[str]:
     """Those with values on shared days, less any that only repeats another, as the operational forest can."""
     models: list[str] = []
