@@ -46,7 +46,7 @@ def test_a_failed_write_leaves_all_three_files_as_they_were(tmp_path, monkeypatc
     def no_room(*_):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(CsvDataset, "_write", no_room)
+    monkeypatch.setattr(CsvDataset, "save", no_room)
     with pytest.raises(DatasetError):
         BulletinDataset(str(tmp_path)).save((whole_issue(), "another page"))
     assert {path.name: path.read_bytes() for path in tmp_path.iterdir()} == before

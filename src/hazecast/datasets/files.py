@@ -1,15 +1,26 @@
 """What hazecast's own files share: a write replaces a file whole or not at all."""
 
 from abc import abstractmethod
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, Generic, TypeVar
 
-from kedro.io import AbstractDataset
+from kedro.io import AbstractDataset, DatasetError
 
 from hazecast.messages.errors import InputError
 from hazecast.storage.atomic import replacing
 
 Data = TypeVar("Data")
+
+
+@contextmanager
+def saved_earlier(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except (OSError, ValueError, KeyError, DatasetError) as error:
+        cause = error.__cause__ or error
+        raise InputError(f"{path}: cannot be read. Run the pipeline that makes it. ({cause})") from error
 
 
 class FileDataset(AbstractDataset[Data, Data], Generic[Data]):
@@ -23,10 +34,8 @@ class FileDataset(AbstractDataset[Data, Data], Generic[Data]):
     def _write(self, data: Data, path: Path) -> None: ...
 
     def load(self) -> Data:
-        try:
+        with saved_earlier(self._filepath):
             return self._read(self._filepath)
-        except (OSError, ValueError, KeyError) as error:
-            raise InputError(f"{self._filepath}: cannot be read. Run the pipeline that makes it. ({error})") from error
 
     def save(self, data: Data) -> None:
         with replacing(self._filepath) as draft:

@@ -1,13 +1,12 @@
 """Pages for a browser."""
 
-from pathlib import Path
+from typing import Any
 
-from hazecast.datasets.files import FileDataset
+from kedro_datasets.text import TextDataset
+
+UTF_8 = {"encoding": "utf-8"}
 
 
-class HtmlDataset(FileDataset[str]):
-    def _write(self, data: str, path: Path) -> None:
-        path.write_text(data, encoding="utf-8")
-
-    def _read(self, path: Path) -> str:
-        return path.read_text(encoding="utf-8")
+class HtmlDataset(TextDataset):
+    def __init__(self, filepath: str, **options: Any) -> None:
+        super().__init__(filepath=filepath, fs_args={"open_args_load": UTF_8, "open_args_save": UTF_8}, **options)

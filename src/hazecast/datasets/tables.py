@@ -1,39 +1,47 @@
-"""Tables: CSV for people, Parquet between pipelines."""
+"""Tables: CSV for people, Parquet between pipelines. kedro-datasets reads and previews them.
+
+Its own writes could leave half a file in place of a whole one, so these replace a file whole or not at all.
+"""
 
 from pathlib import Path
-from typing import Any
+from typing import Any, ClassVar
 
 import pandas as pd
-from kedro_datasets._typing import TablePreview
-from pyarrow.parquet import ParquetFile
+from kedro_datasets.pandas import csv_dataset, parquet_dataset
 
 from hazecast.data.curves import curve_table
 from hazecast.data.forecasts import forecast_table
-from hazecast.datasets.files import FileDataset
+from hazecast.datasets.files import saved_earlier
 from hazecast.messages.validation import check_format
+from hazecast.storage.atomic import replacing
 from hazecast.storage.spreadsheet import FORMULA_START, write_csv
 
 FORMAT = 1
-TEXT_COLUMNS = ["site", "group", "region", "source", "member"]
 
 
-class CsvDataset(FileDataset[pd.DataFrame]):
+class CsvDataset(csv_dataset.CSVDataset):
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
 
-    def _write(self, data: pd.DataFrame, path: Path) -> None:
-        with path.open("wb") as file:
+    DEFAULT_LOAD_ARGS: ClassVar[dict[str, Any]] = {  # type: ignore[misc]
+        "dtype": dict.fromkeys(["site", "group", "region", "source", "member"], "str"),
+        "keep_default_na": False,
+        "na_values": "",
+    }
+
+    def __init__(self, filepath: str, **options: Any) -> None:
+        super().__init__(filepath=filepath, **options)
+        self.path = Path(filepath)
+
+    def save(self, data: pd.DataFrame) -> None:
+        with replacing(self.path) as draft, draft.open("wb") as file:
             write_csv(data, file)
 
-    def _read(self, path: Path, **options: Any) -> pd.DataFrame:
-        table = pd.read_csv(
-            path, dtype=dict.fromkeys(TEXT_COLUMNS, "str"), keep_default_na=False, na_values="", **options
-        )
+    def load(self) -> pd.DataFrame:
+        with saved_earlier(self.path):
+            table = super().load()
         for name in table.select_dtypes("str"):
             table[name] = table[name].str.replace(f"^'({FORMULA_START})", r"\1", regex=True)
         return table
-
-    def preview(self, nrows: int = 20) -> TablePreview:
-        return _preview(self._read(self._filepath, nrows=nrows))
 
 
 class KeptCsvDataset(CsvDataset):
@@ -41,51 +49,50 @@ class KeptCsvDataset(CsvDataset):
 
     _kept: pd.DataFrame | None = None
 
-    def _write(self, data: pd.DataFrame, path: Path) -> None:
-        super()._write(data, path)
+    def save(self, data: pd.DataFrame) -> None:
+        super().save(data)
         self._kept = data
 
     def load(self) -> pd.DataFrame:
-        if self._kept is not None:
-            return self._kept
-        return super().load().astype({"date": "datetime64[s]"})
+        return super().load().astype({"date": "datetime64[s]"}) if self._kept is None else self._kept
 
 
 class ModelCsvDataset(CsvDataset):
     """A table that a model's pipeline writes. It is empty if that has not been run."""
 
-    def _read(self, path: Path, **options: Any) -> pd.DataFrame:
-        return super()._read(path, **options) if path.exists() else pd.DataFrame()
+    def load(self) -> pd.DataFrame:
+        return super().load() if self.path.exists() else pd.DataFrame()
 
 
-class ParquetDataset(FileDataset[pd.DataFrame]):
-    def _write(self, data: pd.DataFrame, path: Path) -> None:
+class ParquetDataset(parquet_dataset.ParquetDataset):
+    """With the version of its format."""
+
+    def __init__(self, filepath: str, **options: Any) -> None:
+        super().__init__(filepath=filepath, **options)
+        self.path = Path(filepath)
+
+    def save(self, data: pd.DataFrame) -> None:
         versioned = data.copy(deep=False)
         versioned.attrs["format"] = FORMAT
-        versioned.to_parquet(path, index=False)
+        with replacing(self.path) as draft:
+            versioned.to_parquet(draft, index=False)
 
-    def _read(self, path: Path) -> pd.DataFrame:
-        table = pd.read_parquet(path)
-        check_format(path, table.attrs.get("format"), FORMAT)
+    def load(self) -> pd.DataFrame:
+        with saved_earlier(self.path):
+            table = super().load()
+        check_format(self.path, table.attrs.get("format"), FORMAT)
         return table
-
-    def preview(self, nrows: int = 20) -> TablePreview:
-        return _preview(ParquetFile(self._filepath).read_row_group(0).slice(0, nrows).to_pandas())
 
 
 class CurvesDataset(ParquetDataset):
     """A model that has not been run has no rows."""
 
-    def _read(self, path: Path) -> pd.DataFrame:
-        return super()._read(path) if path.exists() else curve_table([])
+    def load(self) -> pd.DataFrame:
+        return super().load() if self.path.exists() else curve_table([])
 
 
 class ForecastsDataset(ParquetDataset):
     """A model that has not been run has no rows."""
 
-    def _read(self, path: Path) -> pd.DataFrame:
-        return super()._read(path) if path.exists() else forecast_table([], "")
-
-
-def _preview(table: pd.DataFrame) -> TablePreview:
-    return table.astype("str").fillna("").to_dict(orient="split")
+    def load(self) -> pd.DataFrame:
+        return super().load() if self.path.exists() else forecast_table([], "")
