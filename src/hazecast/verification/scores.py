@@ -1,12 +1,11 @@
 """Scores of values and categories, from paired arrays with no gaps. A score that is undefined is NaN.
 
-In the formulas f is a forecast and o its observation. Every model is scored at every site, and there the checks that
-scikit-learn and `scores` make of their arguments cost many times the arithmetic, as
-`benchmarks/score_functions.py` shows. The tests hold these functions to both libraries.
+In the formulas f is a forecast and o its observation. `scores` lacks five of these, and takes about twice as long over
+the rest even when one call serves all groups, as `benchmarks/score_functions.py` shows. The tests hold these functions
+to it and to scikit-learn.
 """
 
 import numpy as np
-from sklearn.metrics import confusion_matrix
 
 from hazecast.standards.categories import EVENT_CATEGORY
 from hazecast.standards.contingency import (
@@ -103,7 +102,7 @@ def category_scores(forecast: np.ndarray, observed: np.ndarray, categories: int)
 
 def who_was_right(first: np.ndarray, second: np.ndarray, observed: np.ndarray) -> np.ndarray:
     """Percentages of categories that both, only the first, only the second and neither got right (Ho et al. 2023)."""
-    return 100 * confusion_matrix(first == observed, second == observed, labels=[True, False], normalize="all").ravel()
+    return 100 * contingency_table(1 + (first != observed), 1 + (second != observed), 2).ravel() / len(observed)
 
 
 def event_auc(forecast: np.ndarray, events: np.ndarray) -> float:
