@@ -9,13 +9,17 @@ class Variable(NamedTuple):
     highest: float
     """A reading outside these bounds is a fault or a code for "missing". Monitors do read a little below zero."""
     molar_mass: float | None = None
+    lowest_peak: float = 0
+    """Weeks of values that never pass this were given in a larger unit than their header says."""
+    modelled_in_part: bool = False
+    """Whether a model may give a small part of it, as one of smoke alone does."""
 
 
 SPECIES = {
-    "pm25": Variable("ug/m3", -15, 5000),
-    "pm10": Variable("ug/m3", -15, 20000),
-    "o3": Variable("ppb", -10, 600, 47.997),
-    "no2": Variable("ppb", -10, 950, 46.006),
+    "pm25": Variable("ug/m3", -15, 5000, lowest_peak=0.5, modelled_in_part=True),
+    "pm10": Variable("ug/m3", -15, 20000, lowest_peak=0.5, modelled_in_part=True),
+    "o3": Variable("ppb", -10, 600, 47.997, lowest_peak=0.5),
+    "no2": Variable("ppb", -10, 950, 46.006, lowest_peak=0.2),
     "so2": Variable("ppb", -10, 5000, 64.066),
     "co": Variable("ppm", -0.5, 90, 28.010),
 }
@@ -24,7 +28,7 @@ WEATHER = {
     "temperature_925hpa": Variable("K", 190, 330),
     "temperature_850hpa": Variable("K", 190, 330),
     "dew_point": Variable("K", 180, 310),
-    "relative_humidity": Variable("%", 0, 110),
+    "relative_humidity": Variable("%", 0, 110, lowest_peak=1.2),
     "pressure": Variable("hPa", 450, 1100),
     "wind_speed": Variable("m/s", 0, 90),
     "wind_direction": Variable("degree", 0, 360),

@@ -32,7 +32,7 @@ MAX_CALLS, MAX_PLACES = 500, 50
 """Of one request."""
 
 
-class Model(NamedTuple):
+class ForecastModel(NamedTuple):
     series: list[str]
     query: dict[str, str]
     cell_degrees: float | None
@@ -47,13 +47,13 @@ class Model(NamedTuple):
         return min(MAX_PLACES, math.floor(MAX_CALLS / self.calls_a_place(days)))
 
 
-SURFACE = Model(list(open_meteo.WEATHER), {"models": "ecmwf_ifs", "wind_speed_unit": "ms"}, None)
+SURFACE = ForecastModel(list(open_meteo.WEATHER), {"models": "ecmwf_ifs", "wind_speed_unit": "ms"}, None)
 # The same model on a coarser grid. Only this one has pressure levels.
-UPPER_AIR = Model(list(open_meteo.UPPER_AIR), {"models": "ecmwf_ifs025"}, 0.25)
-ENSEMBLE = Model(
+UPPER_AIR = ForecastModel(list(open_meteo.UPPER_AIR), {"models": "ecmwf_ifs025"}, 0.25)
+ENSEMBLE = ForecastModel(
     [name for name in SURFACE.series if name != "boundary_layer_height"], SURFACE.query | UPPER_AIR.query, 0.25, 51
 )
-CHEMISTRY = Model(list(open_meteo.CHEMISTRY), {"domains": "cams_global"}, 0.4)
+CHEMISTRY = ForecastModel(list(open_meteo.CHEMISTRY), {"domains": "cams_global"}, 0.4)
 
 
 class Product(NamedTuple):
@@ -61,7 +61,7 @@ class Product(NamedTuple):
     """`snapshot`: the forecast as it stands, dated when it arrives. `run`: a model run, by its start.
     `stitched`: past short forecasts, joined into one series."""
     address: str
-    model: Model
+    model: ForecastModel
     since: datetime = datetime.min
 
 

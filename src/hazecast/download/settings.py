@@ -6,11 +6,11 @@ from typing import Annotated, Any, Literal
 
 from pydantic import ConfigDict, Field, PositiveInt, SecretStr, field_validator
 
-from hazecast.messages.validation import Words, validated
-from hazecast.sources.conventions import StrictModel
+from hazecast.data.variables import SPECIES
+from hazecast.messages.validation import StrictModel, Words, validated
 
 MAX_SITES = 1000
-Species = Literal["pm25", "o3", "pm10", "no2", "so2", "co"]
+Species = Literal[*SPECIES]  # type: ignore[valid-type]
 Product = Literal["weather", "ensemble", "chemistry", "aqm"]
 
 

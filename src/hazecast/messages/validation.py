@@ -3,12 +3,18 @@
 from pathlib import Path
 from typing import Any, TypeVar
 
-from pydantic import BaseModel, BeforeValidator, ValidationError
+from pydantic import BaseModel, BeforeValidator, ConfigDict, ValidationError
 
 from hazecast.messages.errors import InputError
 
 Model = TypeVar("Model", bound=BaseModel)
 UNKNOWN = ("extra_forbidden", "unexpected_keyword_argument")
+
+
+class StrictModel(BaseModel):
+    """Configuration that refuses an unknown field, and never changes."""
+
+    model_config = ConfigDict(extra="forbid", frozen=True)
 
 
 def _as_list(given: Any) -> Any:

@@ -2,15 +2,14 @@
 
 from typing import Literal
 
-from pydantic import BaseModel, ConfigDict, Field
+from pydantic import ConfigDict, Field
 
 from hazecast.features.protocols import Backtest
 from hazecast.features.view import MOST_LEAD_DAYS
+from hazecast.messages.validation import StrictModel
 
 
-class ReportSettings(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
+class ReportSettings(StrictModel):
     protocol: Literal["forward", "paper", "issued", "replayed", "published", "published_replay"] | None
     lead_day: int | None = Field(ge=0, le=MOST_LEAD_DAYS)
     season: Literal["all", "wildfire", "cold", "other"]

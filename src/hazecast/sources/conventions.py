@@ -3,10 +3,10 @@
 import re
 from typing import Annotated, Literal
 
-from pydantic import AfterValidator, BaseModel, ConfigDict, Field
+from pydantic import AfterValidator, ConfigDict, Field
 
 from hazecast.data.pollutants import DEFAULT_POLLUTANTS, POLLUTANTS
-from hazecast.messages.validation import Words
+from hazecast.messages.validation import StrictModel, Words
 
 FIXED_OFFSET = re.compile(r"(?:UTC|GMT)(?:([-+])(0?\d|1[0-4])(?::?([0-5]\d))?)?")
 
@@ -29,12 +29,6 @@ Stamp = Literal["start", "end"]
 DateOrder = Literal["day_first", "month_first"]
 DecimalMark = Literal["point", "comma"]
 Celsius = Annotated[float, Field(ge=-50, le=50)]
-
-
-class StrictModel(BaseModel):
-    """Configuration that refuses an unknown field, and never changes."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
 
 
 class Overrides(StrictModel):

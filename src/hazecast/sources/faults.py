@@ -11,7 +11,7 @@ from typing import NamedTuple
 import numpy as np
 
 
-class Limits(NamedTuple):
+class FaultLimits(NamedTuple):
     repeats: int
     """This many equal readings in a row mean a stuck monitor..."""
     floor: float
@@ -30,13 +30,13 @@ class Limits(NamedTuple):
 
 
 LIMITS = {
-    "pm25": Limits(8, 15, 350, clear=5, resolution=0.095, ceiling=480, part_of="pm10"),
-    "pm10": Limits(8, 25, 350, clear=8, resolution=0.095, ceiling=480),
-    "o3": Limits(8, 10, 150, plumes=False, clear=15, resolution=0.095),
-    "no2": Limits(12, 15, 200, clear=8, resolution=0.095),
-    "so2": Limits(24, 15, clear=15),
-    "co": Limits(24, 1.5, 20, plumes=False, clear=0.5),
-    "temperature": Limits(24, 0),
+    "pm25": FaultLimits(8, 15, 350, clear=5, resolution=0.095, ceiling=480, part_of="pm10"),
+    "pm10": FaultLimits(8, 25, 350, clear=8, resolution=0.095, ceiling=480),
+    "o3": FaultLimits(8, 10, 150, plumes=False, clear=15, resolution=0.095),
+    "no2": FaultLimits(12, 15, 200, clear=8, resolution=0.095),
+    "so2": FaultLimits(24, 15, clear=15),
+    "co": FaultLimits(24, 1.5, 20, plumes=False, clear=0.5),
+    "temperature": FaultLimits(24, 0),
 }
 REPEATS_AT_FLOOR = 72
 REPEATS_AT_CEILING = 48
@@ -63,7 +63,7 @@ class Monitor:
 
     hours: np.ndarray
     values: np.ndarray
-    limits: Limits
+    limits: FaultLimits
     above_whole: np.ndarray
     """Readings far above the variable that they are part of, as PM2.5 is of PM10."""
     without_part: np.ndarray

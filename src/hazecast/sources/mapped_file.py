@@ -28,7 +28,7 @@ ENDS_HOURS, TIME_IF_ENDING, SERIES = "ends hours", "time if ending", "series col
 ROW_KEYS = [*KEYS, ENDS_HOURS, TIME_IF_ENDING]
 
 
-class Part(NamedTuple):
+class TablePart(NamedTuple):
     """Rows that are read together."""
 
     table: Table
@@ -76,7 +76,7 @@ class FileReader:
         )
         return read_table(path, mapping.time_columns + ([label] if label else []), self.conventions.encoding, layout)
 
-    def _parts(self, table: Table, site: str | None) -> Iterator[Part]:
+    def _parts(self, table: Table, site: str | None) -> Iterator[TablePart]:
         mapping = self.mapping
         if mapping.wide:
             yield from (self._part(table, name, columns) for name, columns in mapping.wide.items())
@@ -90,16 +90,16 @@ class FileReader:
             keys = [*KEYS, "lead", *self._key_columns(table), *mapping.where, *mapping.valid, *mapping.average_over]
             yield self._part(table, site, variables_by_header(table, keys))
 
-    def _part(self, table: Table, site: str | None, columns: dict[str, str]) -> Part:
+    def _part(self, table: Table, site: str | None, columns: dict[str, str]) -> TablePart:
         if site:
-            return Part(table, pd.Series(site, table.rows.index, dtype="str"), columns)
+            return TablePart(table, pd.Series(site, table.rows.index, dtype="str"), columns)
         names = sites_matching(table.filled(self.mapping.site_column), self.sites, self.mapping.match_site_by)
         if self.mapping.skip_other_sites:
             listed = names.isin(self.sites.index)
             table, names = table.where(listed), names[listed].reset_index(drop=True)
-        return Part(table, names, columns)
+        return TablePart(table, names, columns)
 
-    def _readings(self, part: Part) -> pd.DataFrame:
+    def _readings(self, part: TablePart) -> pd.DataFrame:
         table, mapping = part.table, self.mapping
         clocks = listed_or_first(part.site, self.sites.index)
         keys, listed = self._keys(table, clocks).assign(site=part.site), clocks == part.site
@@ -121,7 +121,7 @@ class FileReader:
             readings = pd.concat([readings.assign(flagged=False), marked.assign(flagged=True)], ignore_index=True)
         return readings
 
-    def _refuse_mixed_series(self, part: Part, keys: pd.DataFrame, values: pd.DataFrame) -> None:
+    def _refuse_mixed_series(self, part: TablePart, keys: pd.DataFrame, values: pd.DataFrame) -> None:
         table, mapping = part.table, self.mapping
         if len(part.columns) == 1 and not (mapping.where or mapping.variable_column or mapping.average_over):
             overlaps.refuse_mixed_species(table)

@@ -7,7 +7,7 @@ from urllib.parse import quote
 import pooch
 
 from hazecast.messages.errors import InputError
-from hazecast.sources.conventions import StrictModel
+from hazecast.messages.validation import StrictModel
 from hazecast.storage.hashing import file_hash
 
 LOCAL_COPY = "HAZECAST_DATA"

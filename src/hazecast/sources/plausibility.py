@@ -12,10 +12,6 @@ from hazecast.sources.units import convert
 MISSING_CODES = [-99999, -9999, -999.9, -999, 9999, 9999.9, 99999]
 REAL_VALUES = {"pressure": [99999]}
 """Codes that a variable can truly have in one of its units, here pascals."""
-LOWEST_PEAK = {"o3": 0.5, "no2": 0.2, "relative_humidity": 1.2}
-"""Weeks of values that never pass this were given in a larger unit than their header says."""
-LOWEST_OBSERVED_PEAK = LOWEST_PEAK | {"pm25": 0.5, "pm10": 0.5}
-"""A model of smoke alone may stay lower."""
 STRAY_GAP = pd.Timedelta(days=60)
 STRAY_HOURS, STRAY_SHARE = 48, 0.02
 MARGIN = pd.Timedelta(days=2)
@@ -80,24 +76,28 @@ def stray_times(readings: pd.DataFrame, variables: list[str], whole_record: bool
     return (times < hours[0] - MARGIN) | (times > hours[-1] + MARGIN)
 
 
+def _lowest_peak(variable: str, observed: bool) -> float:
+    known = VARIABLES[variable]
+    return known.lowest_peak if observed or not known.modelled_in_part else 0
+
+
 def check_units(readings: pd.DataFrame, variables: list[str], observed: bool) -> None:
     """Each site is judged alone, since one site's readings may come in another unit than the rest."""
     codes, sites = pd.factorize(readings["site"])
     for variable in [name for name in variables if name in VARIABLES]:
         values = readings[variable].to_numpy()
-        lowest_peak = (LOWEST_OBSERVED_PEAK if observed else LOWEST_PEAK).get(variable, 0)
-        present, outside = ~np.isnan(values), impossible(variable, values)
-        believable = np.bincount(codes[present & ~outside & (values >= lowest_peak)], minlength=len(sites))
+        present, lowest_peak = ~np.isnan(values), _lowest_peak(variable, observed)
+        believable = np.bincount(codes[~impossible(variable, values) & (values >= lowest_peak)], minlength=len(sites))
         for code in np.flatnonzero(believable < np.bincount(codes[present], minlength=len(sites)) / 2):
             at_site = pd.Series(values[present & (codes == code) & ~np.isin(values, MISSING_CODES)])
-            check_unit(variable, at_site, lowest_peak, f" at {sites[code]}")
+            check_unit(variable, at_site, observed, f" at {sites[code]}")
 
 
-def check_unit(variable: str, values: pd.Series, lowest_peak: float | None = None, place: str = "") -> None:
+def check_unit(variable: str, values: pd.Series, observed: bool = False, place: str = "") -> None:
     """At one site, a value out of range that only repeats is its logger's code, and no sign of a wrong unit."""
     if variable not in VARIABLES:
         return
-    too_small = len(values) > 200 and 0 < values.max() < (lowest_peak or LOWEST_PEAK.get(variable, 0))
+    too_small = len(values) > 200 and 0 < values.max() < _lowest_peak(variable, observed)
     outside = values[impossible(variable, values)]
     if too_small or (len(values) > 20 and len(outside) > len(values) / 2 and (not place or outside.nunique() > 3)):
         typical = f"{values.median():g} {VARIABLES[variable].unit}"

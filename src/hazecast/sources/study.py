@@ -8,13 +8,13 @@ from typing import Annotated, Any, Self
 from pydantic import Discriminator, Field, NonNegativeInt, Tag, model_validator
 
 from hazecast.messages.errors import InputError
+from hazecast.messages.validation import StrictModel
 from hazecast.sources.agencies.airkorea_forecasts import IssuedGrades
 from hazecast.sources.agencies.formats import FORMATS, AgencyFiles, IssuedForecastFiles, OpenMeteoFiles
 from hazecast.sources.agencies.open_meteo import run_time_of
 from hazecast.sources.agencies.source import AgencySource
 from hazecast.sources.agencies.surveyed_sites import SurveyedSites
 from hazecast.sources.archive.reading import Archive
-from hazecast.sources.conventions import StrictModel
 from hazecast.sources.districts import KOREAN_DISTRICTS
 from hazecast.sources.grids.config import GridFiles
 from hazecast.sources.inputs import GuidanceInput, Inputs, SiteSource, Source

@@ -56,20 +56,9 @@ def _parse_text(text: pd.Series, order: DateOrder | None, layout: str | None) ->
         days = pd.to_timedelta(text.str.replace(",", ".").astype(float), unit="D").dt.round("min")
         return (SPREADSHEET_EPOCH + days).astype("datetime64[s]"), pd.Series(False, text.index)
     if layout is None:
-        text = _year_first(text, order)
-        if not text.str.match(rf"{ISO_DATE}\d\d?:").all():
-            for spelling, standard in BARE_NUMBERS.items():
-                text = text.str.replace(spelling, standard, regex=True)
-    # 24:00 is the next day's 00:00.
-    before, after = ("[ T]", ":00|$") if layout is None or " " in layout else ("", "$")
-    ends_day = text.str.contains(f"{before}24(?:{after})")
-    text = text.mask(
-        ends_day, text[ends_day].str.replace(re.compile(f"({before})24({after})"), r"\g<1>00\2", regex=True)
-    )
-    marked = text[text.str.contains(r"(?::|T\d).*[-+ZzUuGg]")]  # The rest are spared two slow expressions.
-    zoned = marked.str.contains(OFFSET).reindex(text.index, fill_value=False)
-    # Parsers follow POSIX, to which UTC+9 lies west of Greenwich.
-    text = text.mask(zoned, marked.str.replace(r"(?i)\s*(?:UTC|GMT)([-+]\d)", r"\1", regex=True))
+        text = _with_separators(_year_first(text, order))
+    text, ends_day = _without_hour_24(text, layout)
+    text, zoned = _with_plain_offsets(text)
     times = pd.to_datetime(text, format=layout or "ISO8601", errors="coerce", utc=True)
     if layout is None:
         # A stamp without its year would be given this one.
@@ -77,6 +66,28 @@ def _parse_text(text: pd.Series, order: DateOrder | None, layout: str | None) ->
         times = times.dt.as_unit("us")
         times[other] = pd.to_datetime(text[other], format="mixed", errors="coerce", utc=True)
     return (times.dt.tz_convert(None) + pd.to_timedelta(ends_day.astype(int), unit="D")).astype("datetime64[s]"), zoned
+
+
+def _with_separators(text: pd.Series) -> pd.Series:
+    if not text.str.match(rf"{ISO_DATE}\d\d?:").all():
+        for spelling, standard in BARE_NUMBERS.items():
+            text = text.str.replace(spelling, standard, regex=True)
+    return text
+
+
+def _without_hour_24(text: pd.Series, layout: str | None) -> tuple[pd.Series, pd.Series]:
+    """With 00:00 in its place, and which stamps therefore belong to the next day."""
+    before, after = ("[ T]", ":00|$") if layout is None or " " in layout else ("", "$")
+    ends_day = text.str.contains(f"{before}24(?:{after})")
+    midnights = text[ends_day].str.replace(re.compile(f"({before})24({after})"), r"\g<1>00\2", regex=True)
+    return text.mask(ends_day, midnights), ends_day
+
+
+def _with_plain_offsets(text: pd.Series) -> tuple[pd.Series, pd.Series]:
+    """With +9 for UTC+9, which POSIX puts west of Greenwich, and which stamps have an offset."""
+    marked = text[text.str.contains(r"(?::|T\d).*[-+ZzUuGg]")]  # The rest are spared two slow expressions.
+    zoned = marked.str.contains(OFFSET).reindex(text.index, fill_value=False)
+    return text.mask(zoned, marked.str.replace(r"(?i)\s*(?:UTC|GMT)([-+]\d)", r"\1", regex=True)), zoned
 
 
 def _year_first(text: pd.Series, order: DateOrder | None) -> pd.Series:

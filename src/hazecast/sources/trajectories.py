@@ -13,7 +13,8 @@ from pydantic import NonNegativeInt
 
 from hazecast.data.air_paths import PATH_HOURS, PATH_VARIABLES, displacement
 from hazecast.messages.errors import InputError
-from hazecast.sources.conventions import Conventions, StrictModel
+from hazecast.messages.validation import StrictModel
+from hazecast.sources.conventions import Conventions
 from hazecast.sources.inputs import GuidanceInput
 from hazecast.sources.scope import EVERYTHING, Parsed, Scope
 

@@ -5,7 +5,9 @@ from functools import cached_property
 
 import numpy as np
 from numpy.typing import ArrayLike
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt
+from pydantic import Field, PositiveInt
+
+from hazecast.messages.validation import StrictModel
 
 EVENT_CATEGORY = 3
 """A day in this category or a worse one is an event: the kind that agencies warn of."""
@@ -13,9 +15,7 @@ DECIMALS = 6
 """Values are rounded to this first, so that float error cannot move a mean across a boundary."""
 
 
-class Index(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
+class Index(StrictModel):
     name: str
     tops: tuple[PositiveInt, ...] = Field(min_length=EVENT_CATEGORY)
     """The index at the top of each band."""

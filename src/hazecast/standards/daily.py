@@ -4,7 +4,9 @@ import math
 from typing import Self
 
 import numpy as np
-from pydantic import BaseModel, ConfigDict, Field, PositiveInt, model_validator
+from pydantic import Field, PositiveInt, model_validator
+
+from hazecast.messages.validation import StrictModel
 
 COMPLETE_SHARE = 0.75
 LATEST_FIRST_HOUR = 7
@@ -29,10 +31,8 @@ def running_mean(values: np.ndarray, width: int, needed: float | None = None) ->
     return np.where(counts >= (needed or COMPLETE_SHARE * width), sums / np.maximum(counts, 1), np.nan)
 
 
-class DailyStatistic(BaseModel):
+class DailyStatistic(StrictModel):
     """The highest mean over `averaging_hours` within 24 hours of local standard time."""
-
-    model_config = ConfigDict(extra="forbid", frozen=True)
 
     name: str
     first_hour: int = Field(0, ge=0, le=LATEST_FIRST_HOUR)

@@ -6,13 +6,13 @@ from typing import Annotated, Any, Literal, Self
 
 import yaml
 from omegaconf import OmegaConf
-from pydantic import BaseModel, ConfigDict, Field, NonNegativeInt, PositiveFloat, StringConstraints, model_validator
+from pydantic import Field, NonNegativeInt, PositiveFloat, StringConstraints, model_validator
 
 from hazecast.data.forecasts import CATEGORY_CHANCES
 from hazecast.data.pollutants import POLLUTANTS
 from hazecast.data.variables import VARIABLES
 from hazecast.messages.errors import InputError
-from hazecast.messages.validation import validated
+from hazecast.messages.validation import StrictModel, validated
 from hazecast.standards.categories import EVENT_CATEGORY, Index, Scale
 from hazecast.standards.daily import DailyStatistic
 
@@ -22,18 +22,14 @@ LITRES_A_MOLE = 24.4654
 """Of air at 25 C and one atmosphere."""
 
 
-class _Entry(BaseModel):
-    model_config = ConfigDict(extra="forbid", frozen=True)
-
-
-class Category(_Entry):
+class Category(StrictModel):
     name: Annotated[str, StringConstraints(to_lower=True, min_length=1)]
     colour: Annotated[str, StringConstraints(pattern=r"^#[0-9a-fA-F]{6}$")]
     colour_name: Annotated[str, StringConstraints(to_lower=True)]
     advice: str
 
 
-class Grading(_Entry):
+class PollutantRules(StrictModel):
     daily: DailyStatistic
     unit: Literal["ug/m3", "ppb"] | None = None
     decimals: NonNegativeInt = 0
@@ -41,14 +37,14 @@ class Grading(_Entry):
     sensitive: str = "Sensitive people"
 
 
-class Standard(_Entry):
+class Standard(StrictModel):
     title: str
     rounding: Literal["truncate", "nearest"]
     area_value: Literal["mean", "max"] | None = None
     """How an area's published value comes from its monitors', where the standard says."""
     index: Index | None = None
     categories: tuple[Category, ...] = Field(min_length=EVENT_CATEGORY, max_length=len(CATEGORY_CHANCES))
-    pollutants: dict[str, Grading]
+    pollutants: dict[str, PollutantRules]
 
     @model_validator(mode="after")
     def _bands_are_sound(self) -> Self:

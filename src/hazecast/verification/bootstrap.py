@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
-from scipy import stats
+from scipy.special import ndtr, stdtrit
 
 DRAWS = 1000
 CONFIDENCE = 0.95
@@ -60,7 +60,7 @@ def estimate_ratio(
         return Estimate(value, np.nan, np.nan)
     # Plain percentiles are too narrow when blocks are few, so the tails are set as Student's t would set them.
     blocks = len(days) / block_days(len(days))
-    tail = stats.norm.cdf(stats.t.ppf((1 - CONFIDENCE) / 2, blocks - 1) * math.sqrt(blocks / (blocks - 1)))
+    tail = ndtr(stdtrit(blocks - 1, (1 - CONFIDENCE) / 2) * math.sqrt(blocks / (blocks - 1)))
     return Estimate(value, *np.quantile(score(part[whole > 0] / whole[whole > 0]), [tail, 1 - tail]).tolist())
 
 

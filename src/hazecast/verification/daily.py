@@ -45,22 +45,28 @@ def daily_table(
     rows = rows.round(dict.fromkeys(["forecast", "observed", *UNCERTAINTY, "spread"], DECIMALS))
     rows["unit"] = rows["pollutant"].map({name: VARIABLES[name].unit for name in POLLUTANTS})
     for column in ["forecast", "observed"]:
-        categories = np.full(len(rows), np.nan)
-        for pollutant in POLLUTANTS:
-            if scale := backtest.scale(pollutant):
-                its_rows = (rows["pollutant"] == pollutant).to_numpy()
-                categories[its_rows] = scale.category(rows[column].to_numpy()[its_rows])
-        rows[f"{column}_category"] = pd.array(categories, "Int8")
+        rows[f"{column}_category"] = _categories(rows[column], rows["pollutant"], backtest)
     if "category" in rows:
         rows["forecast_category"] = rows["forecast_category"].fillna(rows["category"])
-    label = caveat(network, backtest) if label is None else label
-    notes = {
-        flags: "; ".join(filter(None, [label, *(text for gap, text in NOTES.items() if flags & gap)]))
-        for flags in rows["gaps"].unique().tolist()
-    }
-    rows["note"] = rows["gaps"].map(notes).astype("str")
+    rows["note"] = _notes(rows["gaps"], caveat(network, backtest) if label is None else label)
     rows["model"] = pd.Categorical(rows["model"], rows["model"].unique())
     return rows.sort_values(KEYS, ignore_index=True)[KEYS + VALUES].astype({"model": "str"})
+
+
+def _categories(values: pd.Series, pollutants: pd.Series, backtest: Backtest) -> pd.Series:
+    categories = pd.Series(np.nan, values.index)
+    for pollutant, its_values in values.groupby(pollutants):
+        if scale := backtest.scale(str(pollutant)):
+            categories[its_values.index] = scale.category(its_values)
+    return categories.astype("Int8")
+
+
+def _notes(gaps: pd.Series, label: str) -> pd.Series:
+    notes = {
+        flags: "; ".join(filter(None, [label, *(text for gap, text in NOTES.items() if flags & gap)]))
+        for flags in gaps.unique().tolist()
+    }
+    return gaps.map(notes).astype("str")
 
 
 def _district_rows(rows: pd.DataFrame, network: Network, backtest: Backtest) -> pd.DataFrame:

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -31,6 +32,26 @@ Curves = dict[str, np.ndarray]
 """Each model's (place, issue, hour) of forecast, low and high."""
 
 
+class CurveRows(NamedTuple):
+    """Where one model's rows lie. A large network's tables are too large to be copied."""
+
+    pollutant: str
+    level: str
+    model: str
+    table: pd.DataFrame
+    positions: np.ndarray
+
+    def as_array(self, places: pd.Index, issues: pd.DatetimeIndex, hours: range) -> np.ndarray:
+        rows = self.table[["site", "issue_date", "time", *VALUES]].take(self.positions)
+        hour = ((rows["time"] - rows["issue_date"]) // HOUR).to_numpy() - hours.start
+        site, names = pd.factorize(rows["site"])
+        cells = np.stack([places.get_indexer(names)[site], issues.get_indexer(rows["issue_date"]), hour])
+        ahead = (cells >= 0).all(axis=0) & (hour < len(hours))
+        curve = np.full((len(places), len(issues), len(hours), len(VALUES)), np.nan, np.float32)
+        curve[*cells[:, ahead]] = rows[VALUES].to_numpy(np.float32)[ahead]
+        return curve
+
+
 def hourly_scores(
     tables: Sequence[pd.DataFrame], network: Network, timing: Timing, excluded: Collection[date] = ()
 ) -> pd.DataFrame:
@@ -40,20 +61,12 @@ def hourly_scores(
     before the issue time are no forecast, and are left out.
     """
     issues = pd.DatetimeIndex(sorted({issue for table in tables for issue in table["issue_date"].unique()}))
-    parts = [(table, table.groupby(["pollutant", "level", "model"], sort=False).indices) for table in tables]
+    all_rows = list(_rows_of_each_curve(tables))
     records = []
-    for pollutant, level in sorted({key[:2] for _, groups in parts for key in groups}):
+    for pollutant, level in sorted({(rows.pollutant, rows.level) for rows in all_rows}):
         hours = range(timing.issue_hour, timing.daily(pollutant).hours(max(timing.leads)).stop)
-        places, curves = network, _curves(parts, pollutant, "site", network.sites.index, issues, hours)
-        if level == "district":
-            places = district_network(replace(network, guidance=()))
-            of_districts = _curves(parts, pollutant, level, places.sites.index, issues, hours)
-            # So that a district's curve has its rivals beside it.
-            curves = {
-                model: _district_means(curve, network, places.sites.index)
-                for model, curve in curves.items()
-                if model not in of_districts
-            } | of_districts
+        places = district_network(replace(network, guidance=())) if level == "district" else network
+        curves = _curves([rows for rows in all_rows if rows.pollutant == pollutant], network, places, issues, hours)
         views = (AsOfView(places, place, timing, issues) for place in places.sites.index)
         observed = np.stack([view.outcome(pollutant, hours) for view in views])
         leads = np.maximum(np.array(hours) - timing.daily(pollutant).first_hour, 0) // 24
@@ -67,26 +80,28 @@ def hourly_scores(
     return pd.DataFrame(records, columns=list(HOURLY_SCORE_COLUMNS)).astype(HOURLY_SCORE_COLUMNS).round(6)
 
 
+def _rows_of_each_curve(tables: Sequence[pd.DataFrame]) -> Iterator[CurveRows]:
+    """In the order in which they first come."""
+    for table in tables:
+        groups = table.groupby(["pollutant", "level", "model"], sort=False).indices
+        for (pollutant, level, model), positions in sorted(groups.items(), key=lambda group: group[1][0]):
+            yield CurveRows(pollutant, level, model, table, positions)
+
+
 def _curves(
-    parts: list[tuple[pd.DataFrame, dict]],
-    pollutant: str,
-    level: str,
-    places: pd.Index,
-    issues: pd.DatetimeIndex,
-    hours: range,
+    all_rows: list[CurveRows], network: Network, places: Network, issues: pd.DatetimeIndex, hours: range
 ) -> Curves:
-    """`parts` are the tables, each with the positions of its rows by pollutant, level and model."""
-    curves = {}
-    for table, groups in parts:
-        for key in sorted((key for key in groups if key[:2] == (pollutant, level)), key=lambda key: groups[key][0]):
-            rows = table[["site", "issue_date", "time", *VALUES]].take(groups[key])
-            hour = ((rows["time"] - rows["issue_date"]) // HOUR).to_numpy() - hours.start
-            site, names = pd.factorize(rows["site"])
-            cells = np.stack([places.get_indexer(names)[site], issues.get_indexer(rows["issue_date"]), hour])
-            ahead = (cells >= 0).all(axis=0) & (hour < len(hours))
-            curves[key[2]] = np.full((len(places), len(issues), len(hours), len(VALUES)), np.nan, np.float32)
-            curves[key[2]][*cells[:, ahead]] = rows[VALUES].to_numpy(np.float32)[ahead]
-    return curves
+    """At districts, a model that gives sites' curves alone has their means, so that the others have their rivals."""
+    sites, districts = network.sites.index, places.sites.index
+    of_sites = {rows.model: rows for rows in all_rows if rows.level == "site"}
+    if places is network:
+        return {model: rows.as_array(sites, issues, hours) for model, rows in of_sites.items()}
+    given = {rows.model: rows.as_array(districts, issues, hours) for rows in all_rows if rows.level == "district"}
+    return {
+        model: _district_means(rows.as_array(sites, issues, hours), network, districts)
+        for model, rows in of_sites.items()
+        if model not in given
+    } | given
 
 
 def _district_means(curve: np.ndarray, network: Network, districts: pd.Index) -> np.ndarray:

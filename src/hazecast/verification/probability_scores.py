@@ -6,7 +6,7 @@ from functools import cache
 import numpy as np
 import pandas as pd
 from scipy.interpolate import make_interp_spline
-from scipy.stats import norm
+from scipy.special import ndtri
 
 from hazecast.data.forecasts import QUANTILES
 from hazecast.standards.contingency import ratio
@@ -41,7 +41,7 @@ def crps(quantiles: np.ndarray, observed: np.ndarray, levels: tuple[float, ...] 
 @cache
 def _interpolation_weights(levels: tuple[float, ...]) -> np.ndarray:
     """(level, CRPS level)."""
-    return make_interp_spline(norm.ppf(levels), np.eye(len(levels)), k=1)(norm.ppf(CRPS_LEVELS)).T
+    return make_interp_spline(ndtri(levels), np.eye(len(levels)), k=1)(ndtri(CRPS_LEVELS)).T
 
 
 def quantile_scores(quantiles: np.ndarray, observed: np.ndarray) -> Scores:

@@ -21,10 +21,10 @@ from hazecast.reporting.names import label, lead_name
 from hazecast.reporting.pages import packed, render
 from hazecast.reporting.report.cells import ShownTable, number, shown_table
 from hazecast.reporting.report.columns import TERMS, meanings, units_text
-from hazecast.reporting.report.contents import PREVIEWS, SECTIONS, Entry, papers_index
+from hazecast.reporting.report.contents import PREVIEWS, SECTIONS, ContentsEntry, papers_index
 from hazecast.reporting.report.data import PROTOCOLS, ReportData, view_of, view_words
-from hazecast.reporting.report.drawing import Drawing, Pieces, draw
-from hazecast.reporting.report.exhibits import Chart, MissingData, TableExhibit, View
+from hazecast.reporting.report.drawing import Drawing, SvgPieces, draw
+from hazecast.reporting.report.exhibits import ChartExhibit, MissingData, TableExhibit, View
 from hazecast.reporting.report.headline import headline
 from hazecast.reporting.settings import ReportOptions
 from hazecast.standards.standard import standard_named
@@ -50,7 +50,7 @@ class Card:
     """An exhibit on the page."""
 
     name: str
-    entry: Entry
+    entry: ContentsEntry
     needs: str = ""
     caption: str = ""
     wide: bool = False
@@ -59,7 +59,7 @@ class Card:
     table: ShownTable | None = None
     series: dict[str, Any] | None = None
     drawing: Future[Drawing] | None = None
-    pieces: Pieces | None = None
+    pieces: SvgPieces | None = None
     view: View = field(default_factory=dict)
     heading: str = ""
 
@@ -134,7 +134,7 @@ def _pollutant_part(data: ReportData, report: Report, pool: Workers) -> dict[str
     }
 
 
-def _card(entry: Entry, data: ReportData, report: Report, pool: Workers) -> Card:
+def _card(entry: ContentsEntry, data: ReportData, report: Report, pool: Workers) -> Card:
     """Make an exhibit, and add its files to `report`."""
     card = Card(entry.name(data.pollutant), entry)
     try:
@@ -142,7 +142,7 @@ def _card(entry: Entry, data: ReportData, report: Report, pool: Workers) -> Card
     except MissingData as lack:
         card.needs = str(lack)
         return card
-    if isinstance(exhibit, Chart):
+    if isinstance(exhibit, ChartExhibit):
         _start_drawing(card, exhibit, data, pool)
     else:
         _add_table(card, exhibit, data)
@@ -162,7 +162,7 @@ def _add_table(card: Card, table: TableExhibit, data: ReportData) -> None:
     card.caption = f"{table.caption} {meanings(' '.join(heading.text for heading in headings))}"
 
 
-def _start_drawing(card: Card, chart: Chart, data: ReportData, pool: Workers) -> None:
+def _start_drawing(card: Card, chart: ChartExhibit, data: ReportData, pool: Workers) -> None:
     subject = ", ".join(filter(None, [label(data.pollutant), *view_words(chart.view), chart.subject]))
     card.heading = ". ".join(filter(None, [subject, data.caveat.capitalize()]))
     card.caption, card.view, card.wide = chart.caption, chart.view, chart.figure.get_figwidth() > NARROW

@@ -13,9 +13,9 @@ from hazecast.reporting.colours import INK, PALETTE, RULE
 from hazecast.reporting.figures import SMALL_TEXT
 from hazecast.reporting.names import model_colour, model_label
 from hazecast.reporting.report.cells import number
-from hazecast.reporting.report.concentrations import by_forest_season, season_note
+from hazecast.reporting.report.concentrations import scores_by_season
 from hazecast.reporting.report.data import ReportData, in_view, view_of
-from hazecast.reporting.report.exhibits import Chart, MissingData, Row, TableExhibit
+from hazecast.reporting.report.exhibits import ChartExhibit, MissingData, Row, TableExhibit
 from hazecast.reporting.report.panels import add_key, grid, model_style, symbol
 from hazecast.reporting.report.selection import (
     featured_models,
@@ -40,15 +40,8 @@ RATES = ["accuracy", "pod", "far"]
 def category_skill(data: ReportData) -> TableExhibit:
     names = data.required_scale().names
     kept = ["events", "accuracy", "hss", "kss", *(f"csi_{number}" for number in range(1, len(names) + 1))]
-
-    def rows(comparison: Comparison) -> Iterator[Row]:
-        for row, model, cases in by_forest_season(comparison):
-            scores = comparison.category_scores(model, cases)
-            yield row | {name: scores[name] for name in kept}
-
     key = ", ".join(f"{number} {name}" for number, name in enumerate(names, 1))
-    caption = f"Each category has its own CSI: {key}. {season_note(data)}"
-    return TableExhibit(data.rows(rows), caption, {"season": data.settings.report.season})
+    return scores_by_season(data, Comparison.category_scores, kept, f"Each category has its own CSI: {key}. ")
 
 
 def contingency(data: ReportData) -> TableExhibit:
@@ -101,7 +94,7 @@ def _marked_thresholds(data: ReportData) -> np.ndarray:
     return edges[:count] if edges[count - 1] >= scale.floors[EVENT_CATEGORY - 2] else edges[-count:]
 
 
-def roc_moving_threshold(data: ReportData) -> Chart:
+def roc_moving_threshold(data: ReportData) -> ChartExhibit:
     main, marks = data.main, _marked_thresholds(data)
     markers = dict(zip(marks, THRESHOLD_MARKERS, strict=True))
     models = list(dict.fromkeys([*references(main), *featured_models(main)]))
@@ -130,10 +123,10 @@ def roc_moving_threshold(data: ReportData) -> Chart:
     caption = (
         "The paper's curve: one threshold moves for forecast and observation together, so the event changes along it."
     )
-    return Chart(figure, view_of(main), caption)
+    return ChartExhibit(figure, view_of(main), caption)
 
 
-def roc_fixed_event(data: ReportData) -> Chart:
+def roc_fixed_event(data: ReportData) -> ChartExhibit:
     main, floor = data.main, data.bad_day_floor
     figure, [axes] = grid(1, "False positive rate", "True positive rate", height=2.7)
     _roc_frame(axes)
@@ -156,10 +149,10 @@ def roc_fixed_event(data: ReportData) -> Chart:
         "The usual curve: the event is always a bad day, and only the forecast that triggers a warning moves. "
         f"Markers show a warning from {floor:g} {data.unit}."
     )
-    return Chart(figure, view_of(main), caption)
+    return ChartExhibit(figure, view_of(main), caption)
 
 
-def switch_sweep(data: ReportData) -> Chart:
+def switch_sweep(data: ReportData) -> ChartExhibit:
     comparison, needs = data.at_sites, "ML1 and ML2 forecasts of days in more than one category"
     table = data.table("switch_sweep", needs)
     rows = in_view(table, {"protocol": comparison.key.protocol, "lead_day": comparison.key.lead_day})
@@ -176,4 +169,4 @@ def switch_sweep(data: ReportData) -> Chart:
         "From ML1 alone, on the left, to ML2 alone, in US categories. It describes the scored days: a switch picked"
         " from it would flatter."
     )
-    return Chart(figure, view_of(comparison), caption)
+    return ChartExhibit(figure, view_of(comparison), caption)

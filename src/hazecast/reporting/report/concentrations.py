@@ -1,7 +1,7 @@
 """How near the forecast values came."""
 
 from calendar import month_name
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
 import numpy as np
@@ -15,22 +15,27 @@ from hazecast.reporting.figures import SMALL_TEXT
 from hazecast.reporting.names import model_colour, model_label
 from hazecast.reporting.report.cells import number
 from hazecast.reporting.report.data import ReportData, view_of
-from hazecast.reporting.report.exhibits import Chart, MissingData, Row, TableExhibit
+from hazecast.reporting.report.exhibits import ChartExhibit, MissingData, Row, TableExhibit
 from hazecast.reporting.report.panels import add_colour_key, add_key, grid
 from hazecast.reporting.report.selection import featured_models, panel_models, region_cases, scored_models
 from hazecast.standards.emery import BENCHMARKS, rating
-from hazecast.verification.comparison import Comparison
+from hazecast.verification.comparison import Comparison, Scorer
 
 LINEAR_ERROR = 10
 """Violins are drawn on an inverse sinh scale, which is linear to about this error."""
 FEWEST_FOR_A_VIOLIN = 8
 
 
-def by_forest_season(comparison: Comparison) -> Iterator[tuple[Row, str, np.ndarray]]:
-    """The start of a row, its model and its cases."""
-    for season, group in (comparison.groups["all"] | comparison.groups["forest_season"]).items():
-        for model, cases in scored_models(comparison, group):
-            yield {"season": season, "model": model, "n": len(cases)}, model, cases
+def scores_by_season(data: ReportData, score: Scorer, names: Sequence[str], caption: str = "") -> TableExhibit:
+    """By the Northwest paper's seasons. A model that cannot be given these scores has no row."""
+
+    def rows(comparison: Comparison) -> Iterator[Row]:
+        for season, group in (comparison.groups["all"] | comparison.groups["forest_season"]).items():
+            for model, cases in scored_models(comparison, group):
+                if scores := score(comparison, model, cases):
+                    yield {"season": season, "model": model, "n": len(cases)} | {name: scores[name] for name in names}
+
+    return TableExhibit(data.rows(rows), caption + season_note(data), {"season": data.settings.report.season})
 
 
 def season_note(data: ReportData) -> str:
@@ -43,12 +48,7 @@ def season_note(data: ReportData) -> str:
 
 
 def statistics(data: ReportData) -> TableExhibit:
-    def rows(comparison: Comparison) -> Iterator[Row]:
-        for row, model, cases in by_forest_season(comparison):
-            if scores := comparison.value_scores(model, cases):
-                yield row | {name: scores[name] for name in ("rmse", "bias", "r2", "nmb", "nme", "ioa")}
-
-    return TableExhibit(data.rows(rows), season_note(data), {"season": data.settings.report.season})
+    return scores_by_season(data, Comparison.value_scores, ["rmse", "bias", "r2", "nmb", "nme", "ioa"])
 
 
 def emery_benchmarks(data: ReportData) -> TableExhibit:
@@ -95,7 +95,7 @@ def protocols(data: ReportData) -> TableExhibit:
     )
 
 
-def ratios(data: ReportData) -> Chart:
+def ratios(data: ReportData) -> ChartExhibit:
     comparison = data.at_sites
     season, models = data.season_cases(comparison), panel_models(comparison)
     usable = season[comparison.observed[season] > 0]
@@ -121,17 +121,21 @@ def ratios(data: ReportData) -> Chart:
         axes.set_title(f"{model_label(model)}, n = {cells.sum():,.0f}")
         powers = np.arange(-reach, reach + 1)
         axes.set_yticks(powers, [f"{2**power:g}" if power >= 0 else f"1/{2**-power:g}" for power in powers])
-        ticks = [value for value in (1, 3, 10, 30, 100, 300, 1000) if left <= np.log10(value) <= right]
         if logarithmic:
-            ticks = ticks if len(ticks) > 1 else np.unique(np.ceil(10 ** np.linspace(left, right, 4)[:-1])).tolist()
-            axes.set_xticks(np.log10(ticks), [f"{value:g}" for value in ticks])
+            _label_logarithms(axes, left, right)
     ticks = [value for value in (1, 2, 5, 10, 20, 50, 100, 200, 500, 1000, 2000) if value <= most]
     add_colour_key(figure, image, "Days in a cell", ticks=ticks[:: 1 + (len(ticks) > 7)], format="%d").minorticks_off()
     caption = "Above the dashed line a forecast was too high. Ratios beyond the axis lie on its edge."
-    return Chart(figure, view_of(comparison), caption, subject=data.season_words)
+    return ChartExhibit(figure, view_of(comparison), caption, subject=data.season_words)
 
 
-def error_violins(data: ReportData) -> Chart:
+def _label_logarithms(axes: Axes, left: float, right: float) -> None:
+    ticks = [value for value in (1, 3, 10, 30, 100, 300, 1000) if left <= np.log10(value) <= right]
+    ticks = ticks if len(ticks) > 1 else np.unique(np.ceil(10 ** np.linspace(left, right, 4)[:-1])).tolist()
+    axes.set_xticks(np.log10(ticks), [f"{value:g}" for value in ticks])
+
+
+def error_violins(data: ReportData) -> ChartExhibit:
     main, edges = data.main, POLLUTANTS[data.pollutant].bin_edges
     models = featured_models(main)
     regions = region_cases(main, *models)
@@ -163,7 +167,7 @@ def error_violins(data: ReportData) -> Chart:
         "A panel for each region. Black marks are medians, and a bin with few days shows each. Large errors are "
         "compressed."
     )
-    return Chart(figure, view_of(main), caption)
+    return ChartExhibit(figure, view_of(main), caption)
 
 
 def _violin(axes: Axes, errors: np.ndarray, at: float, width: float, colour: str) -> None:

@@ -27,21 +27,21 @@ PREVIEW_DPI = 130
 HEADING_LETTERS_AN_INCH = 15
 
 
-class Piece(NamedTuple):
+class SvgPiece(NamedTuple):
     svg: Markup
     inches: float
 
 
-class Pieces(NamedTuple):
-    panels: list[Piece]
+class SvgPieces(NamedTuple):
+    panels: list[SvgPiece]
     columns: int
-    keys: list[Piece]
+    keys: list[SvgPiece]
 
 
 class Drawing(NamedTuple):
     pdf: bytes
     preview: Image.Image | None
-    pieces: Pieces
+    pieces: SvgPieces
     words: str
     """All of the figure's text."""
 
@@ -91,7 +91,7 @@ def _image(figure: Figure) -> Image.Image:
     return Image.open(file).convert("RGB")
 
 
-def _cut_into_pieces(figure: Figure, name: str, title: str) -> Pieces:
+def _cut_into_pieces(figure: Figure, name: str, title: str) -> SvgPieces:
     panels = [axes for axes in figure.axes if axes.get_subplotspec()]
     keys: list[Artist] = [*figure.legends, *(colour_bar for colour_bar in figure.axes if colour_bar not in panels)]
     for axes in panels:
@@ -106,10 +106,10 @@ def _cut_into_pieces(figure: Figure, name: str, title: str) -> Pieces:
         inches = box.transformed(figure.dpi_scale_trans.inverted()).padded(PADDING_INCHES)
         part = "key" if artist in keys else panels[order].get_title("left")
         artist.set_visible(True)
-        pieces.append(Piece(_svg(figure, f"{name} {order}", f"{title}: {part or 'chart'}", inches), inches.width))
+        pieces.append(SvgPiece(_svg(figure, f"{name} {order}", f"{title}: {part or 'chart'}", inches), inches.width))
         artist.set_visible(False)
     columns = max(spec.get_geometry()[1] for axes in panels if (spec := axes.get_subplotspec()))
-    return Pieces(pieces[: len(panels)], columns, pieces[len(panels) :])
+    return SvgPieces(pieces[: len(panels)], columns, pieces[len(panels) :])
 
 
 def _extent(artist: Artist) -> Bbox:

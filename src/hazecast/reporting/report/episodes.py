@@ -6,7 +6,7 @@ import pandas as pd
 from hazecast.reporting.colours import category_colours
 from hazecast.reporting.names import lead_name, model_colour, model_label
 from hazecast.reporting.report.data import ReportData, view_of
-from hazecast.reporting.report.exhibits import Chart, TableExhibit
+from hazecast.reporting.report.exhibits import ChartExhibit, TableExhibit
 from hazecast.reporting.report.panels import add_key, grid, model_style, model_symbols, symbol
 from hazecast.reporting.report.selection import distinct_models, leading_model, references
 from hazecast.verification.comparison import Comparison
@@ -26,7 +26,7 @@ def worst_days(comparison: Comparison) -> list[tuple[str, pd.Timestamp]]:
     return found
 
 
-def episode_series(data: ReportData) -> Chart:
+def episode_series(data: ReportData) -> ChartExhibit:
     main = data.main
     leader, ranged = leading_model(main), list(main.quantiles)[:1]
     models = list(dict.fromkeys([*references(main), *ranged, leader]))
@@ -59,7 +59,9 @@ def episode_series(data: ReportData) -> Chart:
     caption = (
         f"The highest scored days, more than a week apart, with each day's {lead_name(main.key.lead_day)} forecast."
     )
-    return Chart(figure, view_of(main), caption + " The strip on the left shows the categories." * bool(main.scale))
+    return ChartExhibit(
+        figure, view_of(main), caption + " The strip on the left shows the categories." * bool(main.scale)
+    )
 
 
 def episode_peaks(data: ReportData) -> TableExhibit:

@@ -40,7 +40,7 @@ class TableExhibit:
 
 
 @dataclass(frozen=True)
-class Chart:
+class ChartExhibit:
     figure: Figure
     view: View
     caption: str

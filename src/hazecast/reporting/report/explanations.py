@@ -11,7 +11,7 @@ from hazecast.reporting.figures import NARROW, SMALL_TEXT, WIDE
 from hazecast.reporting.names import model_colour
 from hazecast.reporting.report.data import ReportData, view_of
 from hazecast.reporting.report.episodes import worst_days
-from hazecast.reporting.report.exhibits import VIEW_COLUMNS, Chart, MissingData, TableExhibit
+from hazecast.reporting.report.exhibits import VIEW_COLUMNS, ChartExhibit, MissingData, TableExhibit
 from hazecast.reporting.report.panels import add_colour_key
 from hazecast.reporting.report.selection import KOREAN_PAPERS_MODEL
 from hazecast.verification.comparison import Comparison
@@ -27,7 +27,7 @@ def _reasons(data: ReportData, comparison: Comparison) -> pd.DataFrame:
     return rows.astype({"date": "datetime64[s]"})
 
 
-def blend_reasons(data: ReportData) -> Chart:
+def blend_reasons(data: ReportData) -> ChartExhibit:
     if (rows := _reasons(data, data.main)).empty:
         raise MissingData("the blend's forecasts, which only the forward protocol has")
     moves, count = rows[~rows["reason"].isin([TYPICAL, REST])], int((rows["reason"] == TYPICAL).sum())
@@ -45,7 +45,7 @@ def blend_reasons(data: ReportData) -> Chart:
         f"only where it was among a forecast's {SHOWN} largest. reasons.csv has each."
     )
     table = sizes.reset_index(name="mean_move").assign(**data.main.key._asdict(), n=count)
-    return Chart(figure, view_of(data.main), caption, table)
+    return ChartExhibit(figure, view_of(data.main), caption, table)
 
 
 def episode_reasons(data: ReportData) -> TableExhibit:
@@ -65,7 +65,7 @@ def episode_reasons(data: ReportData) -> TableExhibit:
     )
 
 
-def lstm_steps(data: ReportData) -> Chart:
+def lstm_steps(data: ReportData) -> ChartExhibit:
     key, table = data.main.key, data.table("lstm_importance", LSTM_NEEDED)
     rows = table[(table["protocol"] == key.protocol) & (table["lead_day"] == key.lead_day) & (table["input"] == "all")]
     steps = rows[rows["step"] > 0]
@@ -93,7 +93,7 @@ def lstm_steps(data: ReportData) -> Chart:
         f"How much the RMSE of {rows['rmse'].iloc[0]:.1f} {data.unit} rises when a group of inputs is shuffled "
         "among the tested days. Inputs that repeat each other can each look unimportant."
     )
-    return Chart(figure, view_of(data.main), caption, subject=f"n = {rows['n'].iloc[0]:,}")
+    return ChartExhibit(figure, view_of(data.main), caption, subject=f"n = {rows['n'].iloc[0]:,}")
 
 
 def lstm_importance(data: ReportData) -> TableExhibit:

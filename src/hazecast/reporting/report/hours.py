@@ -4,7 +4,7 @@ import pandas as pd
 
 from hazecast.reporting.names import lead_name, model_colour, model_label
 from hazecast.reporting.report.data import ReportData
-from hazecast.reporting.report.exhibits import Chart, TableExhibit
+from hazecast.reporting.report.exhibits import ChartExhibit, TableExhibit
 from hazecast.reporting.report.panels import add_key, grid, symbol
 
 PROTOCOL = "forward"
@@ -24,7 +24,7 @@ def hourly_errors(data: ReportData) -> TableExhibit:
     )
 
 
-def errors_by_hour(data: ReportData) -> Chart:
+def errors_by_hour(data: ReportData) -> ChartExhibit:
     table = _hourly_scores(data).dropna(subset="hour").astype({"hour": int})
     level = "district" if "district" in set(table["level"]) else "site"
     figure, [axes] = grid(1, "Noon, local standard time", f"RMSE, {data.unit}", height=2.3)
@@ -40,4 +40,6 @@ def errors_by_hour(data: ReportData) -> Chart:
     axes.grid(axis="y")
     axes.grid(axis="x", which="minor")
     add_key(figure, symbols)
-    return Chart(figure, {"protocol": PROTOCOL, "level": level}, "Lower is better. Upright lines are midnights.", table)
+    return ChartExhibit(
+        figure, {"protocol": PROTOCOL, "level": level}, "Lower is better. Upright lines are midnights.", table
+    )

@@ -10,7 +10,7 @@ from hazecast.reporting.figures import SMALL_TEXT
 from hazecast.reporting.names import lead_name, model_colour, model_label
 from hazecast.reporting.report.categories import region_and_season_cases
 from hazecast.reporting.report.data import ReportData, view_of
-from hazecast.reporting.report.exhibits import Chart, MissingData, Row, TableExhibit
+from hazecast.reporting.report.exhibits import ChartExhibit, MissingData, Row, TableExhibit
 from hazecast.reporting.report.panels import add_key, grid
 from hazecast.reporting.report.selection import featured_models, region_cases
 from hazecast.verification.comparison import Comparison
@@ -58,7 +58,7 @@ def official_table(data: ReportData) -> TableExhibit:
     )
 
 
-def official_figure(data: ReportData) -> Chart:
+def official_figure(data: ReportData) -> ChartExhibit:
     names, shown = data.required_scale().names, _with_official(data)
     model = featured_models(shown)[0]
     leads = [lead for lead in data.leads(shown) if {model, OFFICIAL} <= set(lead.has)]
@@ -92,4 +92,4 @@ def official_figure(data: ReportData) -> Chart:
         "By observed category, with a panel for each region and n beside each bar. From the top, a category's bars "
         f"are: {order}."
     )
-    return Chart(figure, view_of(shown, all_leads=True), caption, subject=order)
+    return ChartExhibit(figure, view_of(shown, all_leads=True), caption, subject=order)

@@ -16,7 +16,7 @@ from hazecast.reporting.colours import INK, MUTED, PALETTE, RULE
 from hazecast.reporting.figures import NARROW, SMALL_TEXT, WIDE, PointLabels, degrees_label
 from hazecast.reporting.names import lead_name, model_colour
 from hazecast.reporting.report.data import ReportData, in_view, view_of
-from hazecast.reporting.report.exhibits import Chart, MissingData, Row
+from hazecast.reporting.report.exhibits import ChartExhibit, MissingData, Row
 from hazecast.reporting.report.panels import add_colour_key, add_key, grid, model_style, model_symbols, symbol
 from hazecast.reporting.report.selection import featured_models, figure_name, panel_models, references
 from hazecast.verification.comparison import Comparison
@@ -29,7 +29,7 @@ OPEN_MARKER: dict[str, Any] = {"markerfacecolor": "white", "clip_on": False}
 CORRELATIONS = (0, 0.2, 0.4, 0.6, 0.7, 0.8, 0.9, 0.95, 0.99)
 
 
-def station_map(data: ReportData) -> Chart:
+def station_map(data: ReportData) -> ChartExhibit:
     outlines, everywhere = data.outlines, data.network.sites.dropna(subset=["longitude", "latitude"])
     sites = everywhere[everywhere.index.isin(data.days.columns)]
     figure, [axes] = grid(1, height=3)
@@ -61,10 +61,34 @@ def station_map(data: ReportData) -> Chart:
         caption += " None was given, so regions join places whose scored days rise and fall together."
     if unplaced := len(data.days.columns) - len(sites):
         caption += f" Left out for want of coordinates: {unplaced}."
-    return Chart(figure, {}, caption, subject="sites")
+    return ChartExhibit(figure, {}, caption, subject="sites")
 
 
-def place_comparison(data: ReportData) -> Chart:
+def _scores_by_place(data: ReportData, grouping: str, models: list[str], sample: str, names: list[str]) -> pd.DataFrame:
+    """On the days that the model `sample` forecast."""
+
+    def rows(comparison: Comparison) -> Iterator[Row]:
+        if comparison.key.level != data.main.key.level or sample not in comparison.has:
+            return
+        for place, group in comparison.groups[grouping].items():
+            for model in models:
+                if model in comparison.has and len(cases := comparison.scored(model, sample, among=group)):
+                    scores = comparison.value_scores(model, cases) | comparison.category_scores(model, cases)
+                    counts = {"group": place, "model": model, "n": len(cases), "events": scores.get("events", np.nan)}
+                    yield counts | {name: scores.get(name, np.nan) for name in names}
+
+    return data.rows(rows)
+
+
+def _bars_and_dots(axes: Axes, heights: np.ndarray, bars: np.ndarray, dots: np.ndarray, colour: str) -> None:
+    """A cross stands for a bar that is undefined."""
+    axes.hlines(heights, 0, np.nan_to_num(bars), colour, linewidth=4.2)
+    axes.plot(dots, heights, "o", color=INK, markersize=3.2, **OPEN_MARKER, markeredgewidth=0.7)
+    undefined, left_edge = heights[np.isnan(bars)], axes.get_yaxis_transform()
+    axes.plot([0.03] * len(undefined), undefined, "x", color=MUTED, markersize=3, transform=left_edge)
+
+
+def place_comparison(data: ReportData) -> ChartExhibit:
     main = data.main
     grouping = "site" if len(main.groups["site"]) <= MOST_PLACES else "region"
     level = main.key.level if grouping == "site" else "region"
@@ -74,18 +98,7 @@ def place_comparison(data: ReportData) -> Chart:
     models = [model for model in main.models if model in wanted and len(main.scored(model, sample))]
     titles = {"accuracy": "Accuracy, %", "pod": "POD, %", "far": "FAR, %"} if main.scale else {}
     titles["rmse"] = f"RMSE, {data.unit}"
-
-    def rows(comparison: Comparison) -> Iterator[Row]:
-        if comparison.key.level != main.key.level or sample not in comparison.has:
-            return
-        for place, group in comparison.groups[grouping].items():
-            for model in models:
-                if model in comparison.has and len(cases := comparison.scored(model, sample, among=group)):
-                    scores = comparison.value_scores(model, cases) | comparison.category_scores(model, cases)
-                    counts = {"group": place, "model": model, "n": len(cases), "events": scores.get("events", np.nan)}
-                    yield counts | {name: scores.get(name, np.nan) for name in titles}
-
-    table = data.rows(rows)
+    table = _scores_by_place(data, grouping, models, sample, list(titles))
     shown = table[table["protocol"] == main.key.protocol].set_index(["lead_day", "model", "group"]).to_dict("index")
     lead, later = main.key.lead_day, any(day == main.key.lead_day + 1 for day, _, _ in shown)
     places = in_view(table, view_of(main))["group"].unique()[:MOST_PLACES]
@@ -100,10 +113,7 @@ def place_comparison(data: ReportData) -> Chart:
                 np.array([shown.get((day, model, place), {}).get(score, np.nan) for place in places])
                 for day in (lead, lead + 1)
             )
-            axes.hlines(heights, 0, np.nan_to_num(now), model_colour(model), linewidth=4.2)
-            axes.plot(next_day, heights, "o", color=INK, markersize=3.2, **OPEN_MARKER, markeredgewidth=0.7)
-            undefined, left_edge = heights[np.isnan(now)], axes.get_yaxis_transform()
-            axes.plot([0.03] * len(undefined), undefined, "x", color=MUTED, markersize=3, transform=left_edge)
+            _bars_and_dots(axes, heights, now, next_day, model_colour(model))
         axes.set_title(title)
         axes.set_xlim(0, None if score == "rmse" else 100)
         axes.locator_params("x", nbins=4)
@@ -117,7 +127,7 @@ def place_comparison(data: ReportData) -> Chart:
     caption = f"Bars are {lead_name(lead)}, by {level}. The CSV has n and the bad days of each."
     if OFFICIAL not in models:
         caption += " Official forecasts would need an official file among the inputs."
-    return Chart(figure, view_of(main) | {"level": level}, caption, table)
+    return ChartExhibit(figure, view_of(main) | {"level": level}, caption, table)
 
 
 def _site_scores(data: ReportData) -> pd.DataFrame:
@@ -133,7 +143,7 @@ def _site_scores(data: ReportData) -> pd.DataFrame:
     return pd.DataFrame(rows)
 
 
-def _score_maps(data: ReportData, score: str, name: str, palette: str, caption: str) -> Chart:
+def _score_maps(data: ReportData, score: str, name: str, palette: str, caption: str) -> ChartExhibit:
     outlines = data.outlines
     rows = _site_scores(data).join(data.network.sites[["longitude", "latitude"]], on="site")
     rows = rows.dropna(subset=["longitude", "latitude", score])
@@ -154,14 +164,14 @@ def _score_maps(data: ReportData, score: str, name: str, palette: str, caption: 
         axes.set_title(figure_name(data.at_sites, str(model)))
     outlines.draw_scale(panels[0])
     add_colour_key(figure, dots, name, extend="both")
-    return Chart(figure, view_of(data.at_sites), caption, subject=data.season_words)
+    return ChartExhibit(figure, view_of(data.at_sites), caption, subject=data.season_words)
 
 
-def nmb_maps(data: ReportData) -> Chart:
+def nmb_maps(data: ReportData) -> ChartExhibit:
     return _score_maps(data, "nmb", "NMB, %", "RdBu_r", "At red sites a model runs high, and at blue ones low.")
 
 
-def ioa_maps(data: ReportData) -> Chart:
+def ioa_maps(data: ReportData) -> ChartExhibit:
     return _score_maps(data, "ioa", "IOA", "viridis", "Lighter is better.")
 
 
@@ -182,7 +192,7 @@ def _taylor_frame(axes: Axes, radius: float) -> None:
     axes.spines[["left", "bottom"]].set_bounds(0, radius)
 
 
-def taylor_diagram(data: ReportData) -> Chart:
+def taylor_diagram(data: ReportData) -> ChartExhibit:
     table = _site_scores(data)
     rows = table.dropna(subset=["r", "normalised_sd"])
     if rows.empty:
@@ -205,4 +215,4 @@ def taylor_diagram(data: ReportData) -> Chart:
     if outside := int(((rows["normalised_sd"] > radius) | (rows["r"] < 0)).sum()):
         caption += f" Points beyond the diagram lie on its edge: {outside}."
     key = data.at_sites.key._asdict() | {"season": data.settings.report.season}
-    return Chart(figure, view_of(data.at_sites), caption, table.assign(**key)[[*key, *table]], data.season_words)
+    return ChartExhibit(figure, view_of(data.at_sites), caption, table.assign(**key)[[*key, *table]], data.season_words)

@@ -12,7 +12,7 @@ from hazecast.reporting.figures import PointLabels
 from hazecast.reporting.names import lead_name, model_colour, model_label
 from hazecast.reporting.report.cells import estimate_columns
 from hazecast.reporting.report.data import ReportData, in_view, view_of
-from hazecast.reporting.report.exhibits import Chart, MissingData, Row, TableExhibit
+from hazecast.reporting.report.exhibits import ChartExhibit, MissingData, Row, TableExhibit
 from hazecast.reporting.report.panels import MARKERS, add_key, grid, model_style, model_symbols, symbol
 from hazecast.reporting.report.selection import distinct_models, scored_models, uncertain_models
 from hazecast.verification.bootstrap import estimate_ratio
@@ -107,7 +107,7 @@ def bad_day_situations(data: ReportData) -> TableExhibit:
     )
 
 
-def reliability_diagram(data: ReportData) -> Chart:
+def reliability_diagram(data: ReportData) -> ChartExhibit:
     model, _ = _featured(data)
 
     def rows(comparison: Comparison) -> Iterator[Row]:
@@ -137,7 +137,7 @@ def reliability_diagram(data: ReportData) -> Chart:
         f"Honest chances lie on the diagonal. Larger points rest on more days, and open ones on under {FEWEST_FIRM}. "
         "After any other day, the chance is that of an onset."
     )
-    return Chart(figure, view, caption, table, model_label(model))
+    return ChartExhibit(figure, view, caption, table, model_label(model))
 
 
 def _alerts(comparison: Comparison, model: str, cases: np.ndarray, probabilities: list[float]) -> pd.DataFrame:
@@ -163,7 +163,7 @@ def alert_table(data: ReportData) -> TableExhibit:
     )
 
 
-def alert_choices(data: ReportData) -> Chart:
+def alert_choices(data: ReportData) -> ChartExhibit:
     main, least, (model, cases) = data.main, data.settings.alert_probability, _featured(data)
     sweep = _alerts(main, model, cases, _probabilities(data)).dropna(subset="far").set_index("alert_probability")
     figure, [axes] = grid(1, "Alerts that were false (FAR), %", "Bad days caught (POD), %", height=2.7)
@@ -187,4 +187,4 @@ def alert_choices(data: ReportData) -> Chart:
         "Each dot is a choice of alert_probability. A lower one catches more bad days and raises more false alarms."
         " The top left is best."
     )
-    return Chart(figure, view_of(main), caption)
+    return ChartExhibit(figure, view_of(main), caption)

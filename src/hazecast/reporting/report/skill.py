@@ -9,7 +9,7 @@ from hazecast.reporting.colours import INK
 from hazecast.reporting.names import lead_name, model_colour, model_label
 from hazecast.reporting.report.cells import estimate_columns
 from hazecast.reporting.report.data import ReportData, in_view, view_of
-from hazecast.reporting.report.exhibits import Chart, MissingData, Row, TableExhibit
+from hazecast.reporting.report.exhibits import ChartExhibit, MissingData, Row, TableExhibit
 from hazecast.reporting.report.panels import add_key, grid, model_style, model_symbols
 from hazecast.reporting.report.selection import distinct_models, ranked_models, scored_models
 from hazecast.standards.categories import EVENT_CATEGORY
@@ -56,7 +56,7 @@ def skilled_models(data: ReportData, comparison: Comparison) -> list[str]:
     return [model for model in dict.fromkeys([*ranked_models(comparison), *others]) if model not in NAIVE]
 
 
-def skill_by_lead(data: ReportData) -> Chart:
+def skill_by_lead(data: ReportData) -> ChartExhibit:
     def rows(comparison: Comparison) -> Iterator[Row]:
         for against in AGAINST:
             for model in (model for model in comparison.values if model not in NAIVE):
@@ -85,7 +85,7 @@ def skill_by_lead(data: ReportData) -> Chart:
         axes.grid(axis="y")
     add_key(figure, model_symbols(data, main, models))
     caption = "Higher is better. Bars are 95% intervals, from resampling runs of days with all their places."
-    return Chart(figure, view, caption, table)
+    return ChartExhibit(figure, view, caption, table)
 
 
 def bad_days(data: ReportData) -> TableExhibit:

@@ -7,9 +7,10 @@ from typing import Literal, NamedTuple
 import pandas as pd
 from pydantic import Field, NonNegativeInt
 
+from hazecast.messages.validation import StrictModel
 from hazecast.sources.agencies import airkorea, airnow, asos, epa, open_meteo, openaq, purpleair
 from hazecast.sources.agencies.batch import Batch, ReadRequest
-from hazecast.sources.conventions import Overrides, StrictModel
+from hazecast.sources.conventions import Overrides
 from hazecast.sources.paths import Files
 
 

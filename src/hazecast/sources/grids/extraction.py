@@ -37,7 +37,7 @@ Keep = Callable[[str, Steps], bool]
 STEP_COLUMNS = ["name", "run", "member", "level", "hours", "since", "values"]
 
 
-class Key(NamedTuple):
+class SeriesKey(NamedTuple):
     run: int
     member: str
     level: int
@@ -48,7 +48,7 @@ class Extract:
 
     def __init__(self, spool: IO[bytes], points: int) -> None:
         self._spool = spool
-        self._places: dict[str, dict[Key, list[int]]] = defaultdict(lambda: defaultdict(list))
+        self._places: dict[str, dict[SeriesKey, list[int]]] = defaultdict(lambda: defaultdict(list))
         self.members: set[str] = set()
         self.leads: set[int] = set()
         self.hours: set[int] = set()
@@ -60,7 +60,7 @@ class Extract:
             self.reached |= np.unpackbits(np.frombuffer(bytes.fromhex(line), np.uint8), count=len(self.reached)) > 0
         rows = file.rows[STEP_COLUMNS].to_numpy() if len(file.rows) else []
         for name, run, member, level, hours, since, values in rows:
-            self._places[name][Key(run, member, level)].append(self._spool.tell())
+            self._places[name][SeriesKey(run, member, level)].append(self._spool.tell())
             pickle.dump(Steps(hours, since, values.reshape(len(hours), -1)), self._spool)
             self.members.add(member)
             self.leads.update((hours - run).tolist())
@@ -73,7 +73,7 @@ class Extract:
     def axis(self, field: Literal["run", "member", "level"]) -> list:
         return sorted({getattr(key, field) for places in self._places.values() for key in places})
 
-    def series(self, name: str) -> Iterator[tuple[Key, list[Steps]]]:
+    def series(self, name: str) -> Iterator[tuple[SeriesKey, list[Steps]]]:
         """One variable, earlier runs first."""
         for key, places in sorted(self._places[name].items()):
             yield key, [self._load(place) for place in places]
@@ -100,7 +100,7 @@ def extract(
             rows, member = [], request.member(path)
             for name, series, steps in _file_steps(path, format_, request, reference_temperature):
                 if keep(name, steps):
-                    key = Key(series.run, member or series.member, series.level)
+                    key = SeriesKey(series.run, member or series.member, series.level)
                     rows.append((name, *key, steps.hours, steps.since, steps.values.ravel()))
         return Parsed(_dated_rows(rows, request.options.stitched), np.packbits(request.reached).tobytes().hex())
 

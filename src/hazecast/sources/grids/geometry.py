@@ -13,7 +13,7 @@ MODEL_SPHERE = "+R=6370000"
 
 
 @dataclass(frozen=True)
-class Cells:
+class GridCells:
     """The cells that hold some points."""
 
     inside: np.ndarray
@@ -42,7 +42,7 @@ class Grid:
         """From the centre of the first cell."""
         return cls(projection, tuple(x + dx * np.arange(nx)), tuple(y + dy * np.arange(ny)))
 
-    def locate(self, latitude: np.ndarray, longitude: np.ndarray) -> Cells:
+    def locate(self, latitude: np.ndarray, longitude: np.ndarray) -> GridCells:
         if min(len(self.x), len(self.y)) < 2:
             raise InputError("its grid is one cell wide, so the size of a cell is unknown")
         if self.projection is None:
@@ -56,7 +56,7 @@ class Grid:
                 north = np.arctan2(x - x_south, y - y_south)
         rows, columns = _positions(np.array(self.y), y), _positions(centres, x)
         inside = (rows >= 0) & (columns >= 0)
-        return Cells(inside, rows[inside], columns[inside], north[inside])
+        return GridCells(inside, rows[inside], columns[inside], north[inside])
 
 
 def _edges(centres: np.ndarray) -> np.ndarray:

@@ -15,7 +15,7 @@ import pyproj
 
 from hazecast.data.variables import SURFACE, VARIABLES
 from hazecast.messages.errors import InputError
-from hazecast.sources.grids.geometry import Cells, Grid
+from hazecast.sources.grids.geometry import Grid, GridCells
 from hazecast.sources.grids.request import GridRequest, GridSeries, hour_number
 from hazecast.sources.headers import split_header
 
@@ -55,7 +55,7 @@ MICROGRAMS_A_KILOGRAM = 1e9
 NOAA_SMOKE_IN_KILOGRAMS_FROM = np.datetime64("2021-12-21T18")
 """HRRR's earlier runs are in ug/m3, under the same code."""
 DENSEST_SMOKE = 1e7
-"""In ug/m3, anywhere in a grid. Cells that are on fire reach tens of thousands."""
+"""In ug/m3, anywhere in a grid. GridCells that are on fire reach tens of thousands."""
 MINUTES = {0: 1, 1: 60, 2: 1440, 10: 180, 11: 360, 12: 720}
 """The units of `forecastTime`, by WMO code table 4.4."""
 WIND_ALONG_GRID = 0b1000
@@ -166,7 +166,7 @@ def _grid(message: Any) -> Grid:
     return Grid.regular(projection, *pyproj.Proj(projection)(longitude, latitude), east * dx, north * dy, nx, ny)
 
 
-def _at_cells(message: Any, cells: Cells) -> np.ndarray:
+def _at_cells(message: Any, cells: GridCells) -> np.ndarray:
     nx, ny = message["Ni"], message["Nj"]
     line, position, length = (
         (cells.columns, cells.rows, ny) if message["jPointsAreConsecutive"] else (cells.rows, cells.columns, nx)

@@ -9,7 +9,7 @@ import xarray as xr
 
 from hazecast.data.network import HOUR
 from hazecast.messages.errors import InputError
-from hazecast.sources.grids.geometry import Cells
+from hazecast.sources.grids.geometry import GridCells
 from hazecast.sources.grids.request import GridRequest
 
 BLOCK_VALUES = 2_000_000
@@ -54,7 +54,7 @@ def unit_of(file: xr.Dataset, expression: str) -> str:
     return units.pop()
 
 
-def at_cells(variable: xr.Variable, steps: np.ndarray, cells: Cells) -> np.ndarray:
+def at_cells(variable: xr.Variable, steps: np.ndarray, cells: GridCells) -> np.ndarray:
     """(step, ..., point) from a lazy (step, ..., row, column)."""
     values = np.empty((len(steps), *variable.shape[1:-2], len(cells.rows)), np.float32)
     if not values.size:
@@ -68,7 +68,7 @@ def at_cells(variable: xr.Variable, steps: np.ndarray, cells: Cells) -> np.ndarr
     return np.where(np.abs(values) < UNWRITTEN, values, np.nan)
 
 
-def lowest_layer_sum(file: xr.Dataset, expression: str, steps: np.ndarray, cells: Cells) -> np.ndarray:
+def lowest_layer_sum(file: xr.Dataset, expression: str, steps: np.ndarray, cells: GridCells) -> np.ndarray:
     """(step, point), from variables that are (step, row, column) or (step, layer, row, column), ground first."""
     variables = [file.variables[name] for name in terms(expression)]
     if any(variable.ndim not in (3, 4) for variable in variables):

@@ -14,8 +14,8 @@ from pydantic import Field, field_validator, model_validator
 from hazecast.data.network import MAX_LEAD_HOURS
 from hazecast.data.variables import SURFACE
 from hazecast.messages.errors import InputError
-from hazecast.sources.conventions import StrictModel
-from hazecast.sources.grids.geometry import Cells, Grid
+from hazecast.messages.validation import StrictModel
+from hazecast.sources.grids.geometry import Grid, GridCells
 from hazecast.sources.headers import split_header
 
 INVERSION_LEVELS = {925: "temperature_925hpa", 850: "temperature_850hpa"}
@@ -65,7 +65,7 @@ class GridSeries:
     unit: str
     values: np.ndarray
     """(step, point)."""
-    cells: Cells
+    cells: GridCells
     run: int
     hours: np.ndarray
     """Each step's valid time. Like `run`, it counts hours from 1970 in UTC."""
@@ -96,7 +96,7 @@ class GridRequest:
     """Whether a variable that the format reads by default is of use."""
     temperatures_aloft: bool = False
     """Whether to give the temperatures of `INVERSION_LEVELS` too, as variables of the surface."""
-    located: dict[Grid, Cells] = field(default_factory=dict)
+    located: dict[Grid, GridCells] = field(default_factory=dict)
 
     def placed(self, header: str, level: int) -> tuple[str, int] | None:
         """The header and level under which a variable is kept, if it is wanted at this level."""
@@ -108,7 +108,7 @@ class GridRequest:
             return (f"{aloft} [{unit}]" if unit else aloft), SURFACE
         return None
 
-    def cells(self, grid: Grid) -> Cells:
+    def cells(self, grid: Grid) -> GridCells:
         if grid not in self.located:
             self.located[grid] = grid.locate(self.latitude, self.longitude)
         return self.located[grid]

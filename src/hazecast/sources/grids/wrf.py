@@ -14,7 +14,7 @@ import xarray as xr
 from hazecast.data.variables import SURFACE
 from hazecast.messages.errors import InputError
 from hazecast.sources.grids import netcdf, physics
-from hazecast.sources.grids.geometry import MODEL_SPHERE, Cells, Grid
+from hazecast.sources.grids.geometry import MODEL_SPHERE, Grid, GridCells
 from hazecast.sources.grids.request import INVERSION_LEVELS, GridRequest, GridSeries, hour_number
 from hazecast.sources.headers import split_header
 
@@ -113,14 +113,14 @@ def _grid(file: xr.Dataset) -> Grid:
     return Grid.regular(projection, x[0], y[0], dx, dy, nx, ny)
 
 
-def _tipped_buckets(file: xr.Dataset, expression: str, steps: np.ndarray, cells: Cells) -> np.ndarray | int:
+def _tipped_buckets(file: xr.Dataset, expression: str, steps: np.ndarray, cells: GridCells) -> np.ndarray | int:
     """With `bucket_mm`, WRF takes whole buckets out of its rain totals and counts them apart."""
     counters = " + ".join(f"I_{name}" for name in netcdf.terms(expression) if f"I_{name}" in file)
     size = file.attrs.get("BUCKET_MM", 0)
     return size * netcdf.lowest_layer_sum(file, counters, steps, cells) if counters and size > 0 else 0
 
 
-def _pressure_and_temperature(file: xr.Dataset, steps: np.ndarray, cells: Cells) -> tuple[np.ndarray, np.ndarray]:
+def _pressure_and_temperature(file: xr.Dataset, steps: np.ndarray, cells: GridCells) -> tuple[np.ndarray, np.ndarray]:
     """(step, layer, point), in hPa and K. WRF writes both as departures from a base state."""
     departure, base, theta = (netcdf.at_cells(file.variables[name], steps, cells) for name in ["P", "PB", "T"])
     pressure = (departure + base) / 100
@@ -128,7 +128,7 @@ def _pressure_and_temperature(file: xr.Dataset, steps: np.ndarray, cells: Cells)
 
 
 def _pressure_levels(
-    file: xr.Dataset, levels: list[int], steps: np.ndarray, cells: Cells
+    file: xr.Dataset, levels: list[int], steps: np.ndarray, cells: GridCells
 ) -> Iterator[tuple[str, int, np.ndarray]]:
     def columns(name: str, down: int = 0, across: int = 0) -> np.ndarray:
         shifted = replace(cells, rows=cells.rows + down, columns=cells.columns + across)
