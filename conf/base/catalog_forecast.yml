@@ -21,6 +21,16 @@ bulletin:
   path: ${_forecast_dir}/08_reporting
   metadata: {kedro-viz: {layer: reporting}}
 
+# What a simulated backtest ends with. It is not archived.
+last_morning:
+  type: MemoryDataset
+  copy_mode: assign
+
+last_mornings_bulletin:
+  type: hazecast.datasets.bulletin.BulletinDataset
+  path: ${_forecast_dir}/08_reporting/${hour_folder:}
+  metadata: {kedro-viz: {layer: reporting}}
+
 bulletin_run:
   type: hazecast.datasets.bulletin.BulletinRunDataset
   metadata: {kedro-viz: {layer: tracking}}

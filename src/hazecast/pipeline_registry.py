@@ -8,4 +8,8 @@ BACKTEST = ["data_engineering", "korea_lstm", "pnw_random_forest", "blend", "ext
 
 def register_pipelines() -> dict[str, Pipeline]:
     pipelines = find_pipelines(raise_errors=True)  # Only those that the command asked for, if it named any.
-    return pipelines | {"__default__": sum((pipelines[name] for name in BACKTEST if name in pipelines), Pipeline([]))}
+    if not pipelines.keys() >= set(BACKTEST):
+        return pipelines
+    from hazecast.pipelines import _last_morning
+
+    return pipelines | {"__default__": sum((pipelines[name] for name in BACKTEST), _last_morning.create_pipeline())}

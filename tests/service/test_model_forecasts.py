@@ -14,9 +14,10 @@ from support import ROOT, settings
 from hazecast.data.cuts import known_at, since
 from hazecast.features.gaps import Gap
 from hazecast.messages.errors import InputError
+from hazecast.service.basis import issued_on
 from hazecast.service.model_forecasts import HISTORY_DAYS, forecast_with
 from hazecast.service.model_store import ModelStore
-from hazecast.service.training import fit_models, issued_on
+from hazecast.service.training import fit_models
 from hazecast.verification.daily import KEYS
 
 # The second refit: the LSTM is not yet due, and the forests' seasons change before the third.

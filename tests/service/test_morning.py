@@ -5,12 +5,27 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 import pytest
-from mornings import SETTINGS, TODAY, issue_from, network, renamed, whole_issue, without_readings, without_runs
+from mornings import (
+    NO_ARCHIVE,
+    SETTINGS,
+    TODAY,
+    issue_from,
+    models,
+    network,
+    renamed,
+    whole_issue,
+    without_readings,
+    without_runs,
+)
 
+from hazecast.backtest.driver import ModelForecasts
 from hazecast.data.forecasts import QUANTILES
 from hazecast.data.network import Guidance
 from hazecast.messages.errors import InputError
+from hazecast.reporting.bulletin.inputs import input_groups
 from hazecast.service.archive import BulletinArchive
+from hazecast.service.model_forecasts import forecast_with
+from hazecast.service.morning import last_tested_bulletin
 
 DEAD = "simulated 3"
 
@@ -73,6 +88,7 @@ def test_with_nothing_at_all_it_is_climatology_and_says_first_that_the_data_are_
     climate = issue.rows[issue.rows["model"] == "climatology"]
     assert blend(issue)["forecast"].tolist() == climate["forecast"].tolist()
     assert issue.heading.notices[0] == "STALE DATA: no monitor has reported in the 279 hours before the issue time."
+    assert issue.heading.protocol == "issued"  # It went out on its day.
 
 
 @pytest.mark.parametrize(("died", "state"), [("2021-06-11T12", "late"), ("2021-03-01", "missing")])
@@ -150,3 +166,20 @@ def test_earlier_issues_give_the_change_and_the_scores_and_a_damaged_one_is_name
     after = issue_from(network(), issued=issued)
     assert (after.heading.status, str(damaged) in after.heading.notices[0]) == ("degraded", True)
     assert blend(after)["forecast"].equals(blend(issue)["forecast"])
+
+
+def test_a_backtests_last_morning_is_the_bulletin_that_the_models_would_have_issued():
+    made = forecast_with(models(), network(), SETTINGS, pd.date_range(end=TODAY, periods=2))
+    with_paper = pd.concat([made.forecasts, made.forecasts.assign(protocol="paper", forecast=0.0)])
+    found = last_tested_bulletin(ModelForecasts(with_paper, *made[1:]), network(), NO_ARCHIVE, SETTINGS)
+    assert (found.heading.date, found.heading.status) == (TODAY.date(), "whole")
+    pd.testing.assert_frame_equal(blend(found).sort_index(), blend(whole_issue()).sort_index(), atol=1e-4)
+    assert [len(found.hourly), len(found.reasons)] == [len(whole_issue().hourly), len(whole_issue().reasons)]
+
+
+def test_sites_of_one_name_are_told_apart_in_the_notices():
+    silent = without_readings("2021-06-11T12", ["simulated 2", DEAD])
+    issue = issue_from(replace(silent, sites=silent.sites.assign(name=["Berkeley", "Alameda", "Alameda"])))
+    names = ["Alameda (simulated 2)", "Alameda (simulated 3)"]
+    assert f"PM2.5 readings were late at {', '.join(names)}." in issue.heading.notices
+    assert input_groups(issue)[0].sites == names

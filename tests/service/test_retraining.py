@@ -18,12 +18,13 @@ from hazecast.pipelines.rollback.nodes import go_back
 from hazecast.pipelines.train.nodes import announce
 from hazecast.service import issue_dates
 from hazecast.service.archive import BulletinArchive
+from hazecast.service.bulletin import Heading
 from hazecast.service.model_checks import check_against, compare_errors
 from hazecast.service.model_forecasts import forecast_with
 from hazecast.service.model_store import ModelStore
 from hazecast.service.model_trial import errors, replayed, trial_scores
 from hazecast.service.morning import next_bulletin
-from hazecast.service.retraining import blend_history, checked_models
+from hazecast.service.retraining import blend_history, check_replacement, checked_models
 from hazecast.service.training import fit_models
 from hazecast.simulation.folder import write_folder
 from hazecast.verification.daily import KEYS
@@ -90,6 +91,10 @@ def test_a_monthly_retraining_is_served_registered_and_taken_back(network, store
     assert {metric.key: metric.value for metric in logged.metrics} == new.about.scores
     assert not [path for path in tmp_path.rglob("*") if path.suffix in (".pkl", ".pickle", ".py", ".pt")]
 
+    [artifact] = (path for path in tmp_path.rglob("manifest.json") if not path.is_relative_to(store.folder))
+    stored = [path.relative_to(store.path_of(2)) for path in store.path_of(2).rglob("*.*")]
+    assert all((artifact.parent / name).samefile(store.path_of(2) / name) for name in stored)
+
     loaded = mlflow.pyfunc.load_model("models:/hazecast-study@in_service")
     asked = pd.DataFrame({"inputs": [str(write_folder(network, tmp_path / "in"))], "issue_date": ["2021-08-01"]})
     found = loaded.predict(asked).set_index(KEYS)["forecast"]
@@ -124,6 +129,16 @@ def test_worse_models_are_stored_and_not_served(network, store, damage, override
     with pytest.raises(InputError, match=f"Failed: {failed}.*model_version=2"):
         announce(new)
     assert store.put(go_back(store, 2, [7], None)).version == store.in_service().version == 2
+
+
+def test_a_training_that_would_be_refused_stops_before_it_replaces_the_saved_network(network, store):
+    other = replace(renamed(network), fingerprint="other")
+    with pytest.raises(InputError, match="another network, so nothing was changed"):
+        check_replacement(other, lambda: network, store, chosen())
+    check_replacement(other, lambda: other, store, chosen())  # data_engineering has replaced it, on purpose.
+    first_day = known_at(network, network.observations.indexes["time"][24])
+    with pytest.raises(InputError, match="too little history"):
+        check_replacement(first_day, lambda: network, store, chosen())
 
 
 def test_a_last_month_in_the_wrong_unit_shows_on_the_days_before_it(network, july):
@@ -175,7 +190,9 @@ def test_after_a_feed_stops_both_the_morning_and_the_training_go_on(network, sto
     monkeypatch.setattr(issue_dates, "utc_now", lambda: pd.Timestamp("2021-07-04T16:00"))
     assert issue_dates.issue_date(stopped, chosen()) < JULY
     heading = next_bulletin(stopped, [], store, BulletinArchive(tmp_path / "none"), chosen()).heading
-    assert (heading.date, heading.stale) == (JULY.date(), True)
+    assert (heading.date, heading.stale, heading.protocol) == (JULY.date(), True, "replayed")
+    stored_by_the_first_release = heading.model_dump(exclude={"overdue"})
+    assert Heading.model_validate(stored_by_the_first_release).protocol == "replayed"
     again = checked_models(store, stopped, chosen())
     assert (again.trained_at, again.failed_checks) == (JULY, [])
 

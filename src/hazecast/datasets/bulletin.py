@@ -15,7 +15,7 @@ from hazecast.service.bulletin import Bulletin, Heading
 from hazecast.storage.atomic import replacing
 
 
-class BulletinDataset(AbstractDataset[tuple[Bulletin, str], Path]):
+class BulletinDataset(AbstractDataset[tuple[Bulletin, str] | tuple[()], Path]):
     """Takes a bulletin and its page, and gives the page's path.
 
     No file is replaced until all three are written, and runs take turns. A replay never displaces one that went out.
@@ -24,7 +24,9 @@ class BulletinDataset(AbstractDataset[tuple[Bulletin, str], Path]):
     def __init__(self, path: str, metadata: dict[str, Any] | None = None) -> None:
         self._path, self._written_to, self.metadata = Path(path), Path(path), metadata
 
-    def save(self, data: tuple[Bulletin, str]) -> None:
+    def save(self, data: tuple[Bulletin, str] | tuple[()]) -> None:
+        if not data:  # Kedro cannot save None.
+            return
         bulletin, page = data
         self._path.mkdir(parents=True, exist_ok=True)
         with FileLock(self._path / ".bulletin.lock"), ExitStack() as stack:

@@ -1,12 +1,22 @@
 """Stored models in MLflow's registry. The store says what is in service, and the registry's alias follows it."""
 
+import io
+import os
+import shutil
+from contextlib import redirect_stderr
+from functools import partial
 from importlib.metadata import version as installed_version
 from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+from urllib.parse import urlparse
+from urllib.request import url2pathname
 
 import mlflow
 from mlflow.entities import Run
 from mlflow.entities.model_registry import ModelVersion
 from mlflow.models import ModelSignature
+from mlflow.models.model import ModelInfo
 from mlflow.types import ColSpec, Schema
 
 from hazecast.datasets import pyfunc
@@ -84,17 +94,40 @@ def _register(client: mlflow.MlflowClient, name: str, store: ModelStore, version
         "note": about.note,
     }
     settings = {key: str(value) for key, value in dotted(about.settings.model_dump(mode="json"))}
-    logged = mlflow.pyfunc.log_model(
-        name="models",
-        loader_module=pyfunc.__name__,
-        data_path=str(folder),
-        signature=ModelSignature(Schema([ColSpec("string", column) for column in pyfunc.COLUMNS])),
-        pip_requirements=[f"hazecast=={installed_version('hazecast')}"],
-        params=settings | {"data_hash": about.data_hash},
-        tags=tags,
-    )
+    logged = _log_model(folder, params=settings | {"data_hash": about.data_hash}, tags=tags)
     mlflow.log_metrics(about.scores, model_id=logged.model_id)
-    registered = mlflow.register_model(logged.model_uri, name, tags=tags)
+    with redirect_stderr(io.StringIO()):  # MLflow prints that it has done so.
+        registered = mlflow.register_model(logged.model_uri, name, tags=tags)
     if about.checks:
         client.update_model_version(name, registered.version, "\n\n".join(map(str, about.checks)))
     return registered
+
+
+def _log_model(folder: Path, **about: Any) -> ModelInfo:
+    """A set's files never change, so artifacts on this machine are hard links to them. A server gets a copy."""
+    log = partial(
+        mlflow.pyfunc.log_model,
+        name="models",
+        loader_module=pyfunc.__name__,
+        signature=ModelSignature(Schema([ColSpec("string", column) for column in pyfunc.COLUMNS])),
+        pip_requirements=[f"hazecast=={installed_version('hazecast')}"],
+        **about,
+    )
+    if urlparse(mlflow.get_artifact_uri()).scheme not in ("", "file"):
+        return log(data_path=str(folder))
+    with TemporaryDirectory() as scratch:
+        (stand_in := Path(scratch) / folder.name).mkdir()
+        logged = log(data_path=str(stand_in))
+    location = urlparse(mlflow.get_logged_model(logged.model_id).artifact_location)
+    artifacts = Path(url2pathname(location.path) if location.scheme else location.geturl())
+    shutil.copytree(
+        folder, artifacts / logged.flavors["python_function"]["data"], copy_function=_link, dirs_exist_ok=True
+    )
+    return logged
+
+
+def _link(stored: str, artifact: str) -> None:
+    try:
+        os.link(stored, artifact)
+    except OSError:  # Such as on another disk.
+        shutil.copy2(stored, artifact)

@@ -1,6 +1,8 @@
 """A project's configuration, laid over the package's own so that an upgrade reaches it."""
 
 from collections.abc import Iterator, Mapping
+from copy import deepcopy
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
@@ -39,6 +41,16 @@ class LayeredConfigLoader(OmegaConfigLoader):
         super().__init__(BUNDLED_CONF, None, runtime_params, **options)
 
     def __getitem__(self, key: str) -> dict[str, Any]:
+        if key != "parameters" or key in self:
+            return self._merged(key)
+        return deepcopy(self._parameters)
+
+    @cached_property
+    def _parameters(self) -> dict[str, Any]:
+        """A run asks for them several times."""
+        return with_one_hour(self._merged("parameters"))
+
+    def _merged(self, key: str) -> dict[str, Any]:
         if key == "catalog":
             hour_folder = self["parameters"].get("hour_folder", "")
             OmegaConf.register_resolver("hour_folder", lambda: hour_folder, replace=True)
@@ -54,7 +66,7 @@ class LayeredConfigLoader(OmegaConfigLoader):
                 merged = self._laid_over(merged or {}, layer, key)
         if merged is None:
             raise MissingConfigException(f"No {key} files were found in {self._project}")
-        return with_one_hour(merged) if key == "parameters" else merged
+        return merged
 
     def _files(self, folder: Path, key: str) -> list[str]:
         found = {path for pattern in self.config_patterns[key] for path in folder.glob(pattern.replace("/**", "/**/*"))}

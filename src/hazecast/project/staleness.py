@@ -23,7 +23,7 @@ MODEL_OF = {"lstm_forecasts": "lstm", "forest_forecasts": "forests", "blend_fore
 class StalenessHooks:
     """Imports wait until a run needs them, since every `kedro` command loads this module."""
 
-    @hook_impl(tryfirst=True)
+    @hook_impl
     def after_context_created(self, context: Any) -> None:
         """Nodes take only their own parameters, so none of them would notice a misspelt one."""
         from hazecast.project.parameters import validate_parameters
@@ -39,6 +39,7 @@ class StalenessHooks:
             )
         self._run_params, self._network_unchecked = run_params, "network" in pipeline.inputs()
         self._backtests = not pipeline.all_outputs().isdisjoint(["daily", *MADE_BY])
+        self._trains = "new_models" in pipeline.all_outputs()
         if self._network_unchecked and not catalog.exists("network"):
             raise RunFirst("No network has been saved yet.", "data_engineering")
 
@@ -51,12 +52,17 @@ class StalenessHooks:
             check_forecasts(saved, inputs["network"], self._settings)
 
     @hook_impl
-    def after_node_run(self, outputs: dict[str, Any]) -> None:
-        """A record too short for the backtest that follows is refused before it replaces a good network."""
+    def after_node_run(self, catalog: DataCatalog, outputs: dict[str, Any]) -> None:
+        """Inputs that the backtest or training would refuse are refused before they replace a good network."""
         if "network" in outputs and self._backtests:
             from hazecast.features.protocols import check_history
 
             check_history(outputs["network"], self._settings)
+        if "network" in outputs and self._trains and catalog.exists("network"):
+            from hazecast.service.retraining import check_replacement
+
+            store = catalog.load("earlier_models")
+            check_replacement(outputs["network"], lambda: catalog.load("network"), store, self._settings)
 
     def _check_network(self, network: Any, catalog: DataCatalog) -> None:
         try:

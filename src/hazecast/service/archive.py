@@ -7,14 +7,18 @@ A date's versions are counted across its issue hours.
 2024-07-01/v1/bulletin.html the page that went out
 """
 
+import hashlib
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from datetime import date
+from functools import lru_cache
 from pathlib import Path
 
 import pandas as pd
 from filelock import FileLock
+from pyarrow import BufferReader
+from pyarrow.parquet import ParquetFile
 
 from hazecast.data.forecasts import FORECAST_COLUMNS, forecast_table
 from hazecast.messages.errors import InputError, RunFirst
@@ -105,9 +109,10 @@ class BulletinArchive:
         path, hashes = folder / f"{name}.parquet", read_sealed(folder / INDEX, FORMAT, REMEDY)["hashes"]
         if path.name not in hashes:  # A table that an earlier release did not keep.
             return pd.DataFrame()
-        if not path.is_file() or file_hash(path) != hashes[path.name]:
-            raise DamagedError.of(path, REMEDY)
-        return pd.read_parquet(path)
+        try:
+            return _checked_table(path.read_bytes(), hashes[path.name]).copy(deep=False)
+        except (FileNotFoundError, ValueError):
+            raise DamagedError.of(path, REMEDY) from None
 
     def read(self, day: date, version: int | None = None) -> Bulletin:
         """The latest version, unless one is named."""
@@ -125,3 +130,11 @@ class BulletinArchive:
             table = self.table(day, version, "forecasts").assign(protocol=self.heading(day, version).protocol)
             tables.append(table.loc[~table["fallback"] | fallbacks, table.columns.intersection(list(FORECAST_COLUMNS))])
         return forecast_table(tables, "")
+
+
+@lru_cache(maxsize=128)
+def _checked_table(content: bytes, checksum: str) -> pd.DataFrame:
+    """A morning looks at a month of forecasts twice, and most days have the same places."""
+    if hashlib.sha256(content).hexdigest() != checksum:
+        raise ValueError("the checksum differs")
+    return ParquetFile(BufferReader(content)).read(use_threads=False).to_pandas(use_threads=False)

@@ -40,3 +40,7 @@ def basis_of(rows: pd.DataFrame, network: Network, late: pd.DataFrame) -> pd.Ser
         OLDER_RUN: older,
     }
     return pd.Series(np.select(list(conditions.values()), list(conditions), LATEST_RUN), rows.index, "str")
+
+
+def issued_on(forecasts: pd.DataFrame) -> pd.Series:
+    return forecasts["date"] - pd.to_timedelta(forecasts["lead_day"].astype(int), unit="D")

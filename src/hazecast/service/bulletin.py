@@ -12,10 +12,9 @@ from hazecast.features.places import Aggregate
 PROTOCOL = "issued"
 """Forecasts that went out are scored under this name, apart from any backtest."""
 REPLAYED = "replayed"
-"""And under this one, those of past mornings that were run later."""
+"""And under this one, those made after their morning: replays, and overdue issues."""
 PUBLISHED, PUBLISHED_REPLAY = "published", "published_replay"
 """What was published is scored by area, which a standard may define otherwise than the study does a district."""
-ARCHIVE_PROTOCOLS = (PROTOCOL, REPLAYED, PUBLISHED, PUBLISHED_REPLAY)
 Status = Literal["whole", "degraded"]
 
 
@@ -33,6 +32,8 @@ class Heading(BaseModel):
     """Whether an earlier version has the same issue hour."""
     status: Status
     stale: bool
+    overdue: bool = False
+    """Whether it is stale for having been made after its day, when the next issue was due."""
     replay: bool = False
     """Whether a past morning was run later, with `issue_time`."""
     notices: list[str]
@@ -56,6 +57,14 @@ class Heading(BaseModel):
             return given | {"replay": late and not given["stale"] and "simulated" not in given["caveat"]}
         return given
 
+    @model_validator(mode="before")
+    @classmethod
+    def _mark_old_overdue_issues(cls, given: Any) -> Any:
+        """Release 0.1.0 said so only in a notice."""
+        if isinstance(given, dict) and "overdue" not in given:
+            return given | {"overdue": any(notice.endswith(" out of date.") for notice in given["notices"])}
+        return given
+
     @property
     def issue_time(self) -> datetime.datetime:
         """In local standard time."""
@@ -63,7 +72,7 @@ class Heading(BaseModel):
 
     @property
     def protocol(self) -> str:
-        return REPLAYED if self.replay else PROTOCOL
+        return REPLAYED if self.replay or self.overdue else PROTOCOL
 
 
 @dataclass(frozen=True)

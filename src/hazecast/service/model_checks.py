@@ -25,7 +25,7 @@ CHANCE = 0.05
 def check_against(new: ModelSet, old: ModelSet, network: Network) -> list[Check]:
     if found := differences(old, network, new.about.settings):
         return [Check(name="same terms", passed=False, detail=f"those in service have {'; '.join(found)}")]
-    if not (same := _same_network(old, network)).passed:
+    if not (same := same_network(old, network)).passed:
         return [same]
     if new.trained_at < old.trained_at:
         return [Check(name="not older", passed=False, detail=f"those in service are of {old.trained_at:%Y-%m-%d}")]
@@ -51,7 +51,7 @@ def check_against(new: ModelSet, old: ModelSet, network: Network) -> list[Check]
     ]
 
 
-def _same_network(old: ModelSet, network: Network) -> Check:
+def same_network(old: ModelSet, network: Network) -> Check:
     """The other checks look only at the sites that both sets have, and so need most of them."""
     before = {site for sites in old.about.sites.values() for site in sites}
     kept = len(before & set(network.forecast_sites.index))

@@ -12,9 +12,10 @@ from hazecast.data.cuts import since
 from hazecast.data.forecasts import forecast_table
 from hazecast.data.network import Network
 from hazecast.features.protocols import refit_on
+from hazecast.service.basis import issued_on
 from hazecast.service.model_forecasts import HISTORY_DAYS, forecast_with
 from hazecast.service.model_set import ModelSet
-from hazecast.service.training import TooLittleHistory, fit_models, issued_on, reaching
+from hazecast.service.training import TooLittleHistory, fit_models, reaching
 from hazecast.verification.daily import KEYS, daily_table
 from hazecast.verification.scores import concentration_scores
 

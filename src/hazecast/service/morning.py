@@ -1,22 +1,27 @@
 """Makes one morning's bulletin from the recent data and the models in service."""
 
+from dataclasses import replace
 from datetime import UTC
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
-from hazecast.data.cuts import known_at
+from hazecast.backtest.driver import ModelForecasts
+from hazecast.data.cuts import known_at, since
+from hazecast.data.forecasts import REASON_COLUMNS
 from hazecast.data.network import HOUR, Network
+from hazecast.features.protocols import forward_refits
 from hazecast.features.view import AsOfView
 from hazecast.messages.errors import InputError
 from hazecast.service import issue_dates
 from hazecast.service.archive import NEVER, BulletinArchive
-from hazecast.service.basis import with_fallbacks
+from hazecast.service.basis import issued_on, with_fallbacks
 from hazecast.service.bulletin import PROTOCOL, Bulletin, Heading
 from hazecast.service.bulletin_rows import bulletin_rows
 from hazecast.service.errors import NothingToForecast
 from hazecast.service.late_inputs import MAPS, guidance_between, late_inputs, listed_inputs, without_variables
-from hazecast.service.model_forecasts import differences
+from hazecast.service.model_forecasts import HISTORY_DAYS, differences
 from hazecast.service.model_set import ModelSet, training_days
 from hazecast.service.model_store import ModelStore
 from hazecast.service.monitors import (
@@ -32,6 +37,7 @@ from hazecast.service.monitors import (
 )
 from hazecast.service.morning_forecasts import morning_forecasts
 from hazecast.service.notices import InputNotices, Notice, replay_notice, stale_notice
+from hazecast.service.publishing.areas import place_names
 from hazecast.service.publishing.review import recent_days, standing_forecasts
 from hazecast.service.record import recent_scores
 from hazecast.service.settings import BulletinOptions
@@ -39,6 +45,20 @@ from hazecast.verification.daily import caveat
 
 SHOWN_HOURS = range(-72, 24)
 """Of readings beside the hourly curves: the last three days and today, as far as they are known."""
+
+
+class Morning(NamedTuple):
+    """One issue's forecasts, and what they were made from."""
+
+    date: pd.Timestamp
+    made: ModelForecasts
+    models_version: str
+    models_date: pd.Timestamp
+    inputs: pd.DataFrame
+    """What was late, missing or resting."""
+    expected: dict[str, list[str]]
+    """By pollutant: the sites whose monitors should be reporting."""
+    unread: list[str]
 
 
 def next_bulletin(
@@ -74,15 +94,42 @@ def make_bulletin(
     """`unread` says which input files had to be left out."""
     _check_fit(models, network, settings)
     network = known_at(network, issue_dates.utc_issue_time(date, network, settings))
-    # A simulated study has no clock.
-    latest = archive.last_issued() if network.simulated else issue_dates.time_due(network, settings)
-    behind = date + settings.issue_hour * HOUR < latest
-    due = None if network.simulated or settings.issue_time else issue_dates.date_due(network, settings)
-    replay = settings.issue_time is not None and behind
-
-    inputs, expected = _judge_inputs(models, network, settings, date, due)
+    inputs, expected = _judge_inputs(models, network, settings, date)
     resting = inputs.loc[inputs["state"].isin(RESTING) & (inputs["input"] != ""), ["site", "input"]]
     made = morning_forecasts(models, network, settings, date, resting.rename(columns={"input": "pollutant"}))
+    morning = Morning(date, made, str(models.version), models.trained_at, inputs, expected, unread)
+    return _bulletin_of(morning, network, archive, settings)
+
+
+def last_tested_bulletin(
+    tested: ModelForecasts, network: Network, archive: BulletinArchive, settings: BulletinOptions
+) -> Bulletin:
+    """From the forecasts that a backtest made on its last morning. Nothing is fitted or predicted again."""
+    refit = forward_refits(network.dates, settings)[-1]
+    date = network.dates[refit.issues[-1]]
+    forecasts, hourly = tested.forecasts, tested.hourly
+    reasons = tested.reasons[list(REASON_COLUMNS)].fillna({"detail": ""}).astype(REASON_COLUMNS)
+    made = ModelForecasts(
+        forecasts[(forecasts["protocol"] == "forward") & (issued_on(forecasts) == date)],
+        hourly[(hourly["issue_date"] == date) & (hourly["model"] != "persistence")],
+        reasons[issued_on(reasons) == date],
+    )
+    recent = since(network, date - pd.Timedelta(days=HISTORY_DAYS))
+    recent = known_at(recent, issue_dates.utc_issue_time(date, network, settings))
+    monitors, guided = known_monitors(recent, {}), {str(name) for source in recent.guidance for name in source.values}
+    morning = Morning(
+        date, made, "backtest", refit.date, late_inputs(recent, settings, date, monitors, guided), monitors, []
+    )
+    bulletin = _bulletin_of(morning, recent, archive, settings.model_copy(update={"issue_time": None}))
+    return replace(bulletin, heading=bulletin.heading.model_copy(update={"version": 1}))
+
+
+def _bulletin_of(morning: Morning, network: Network, archive: BulletinArchive, settings: BulletinOptions) -> Bulletin:
+    date, made, models_version, models_date, inputs, expected, unread = morning
+    # A simulated study has no clock.
+    latest = archive.last_issued() if network.simulated else issue_dates.time_due(network, settings)
+    replay = settings.issue_time is not None and date + settings.issue_hour * HOUR < latest
+    due, places = _date_due(network, settings), _places(network)
     forecasts = with_fallbacks(made.forecasts.assign(protocol=PROTOCOL), network, settings.district_aggregate)
     if not (forecasts["model"] == "blend").any():
         raise InputError(f"{network.origin}: none of these sites has models in service, or recent readings")
@@ -91,7 +138,7 @@ def make_bulletin(
 
     now, stale = issue_dates.utc_now(), stale_notice(date, due, _silent_hours(inputs, expected))
     notices = [
-        *InputNotices(inputs, rows, expected, network.sites["name"], recent_doubts(network, date)),
+        *InputNotices(inputs, rows, expected, place_names(places), recent_doubts(network, date)),
         *(Notice(f"Left out: {cause}", True) for cause in unread + refusals),
     ]
     notices = [
@@ -105,17 +152,23 @@ def make_bulletin(
         made_at=now.tz_localize(UTC).to_pydatetime(),
         status="degraded" if any(notice.degrades for notice in notices) else "whole",
         stale=stale is not None,
+        overdue=due is not None and date < due,
         replay=replay,
         notices=[notice.text for notice in notices],
         caveat=caveat(network, settings),
         standard=settings.standard,
         district_aggregate=settings.district_aggregate,
         alert_probability=settings.alert_probability,
-        models_version=str(models.version),
-        models_date=models.about.trained_at,
+        models_version=models_version,
+        models_date=models_date.date(),
     )
     hourly = _hourly(made.hourly, network, settings, date)
-    return Bulletin(heading, forecasts, rows, made.reasons, hourly, _places(network), inputs, **record)
+    return Bulletin(heading, forecasts, rows, made.reasons, hourly, places, inputs, **record)
+
+
+def _date_due(network: Network, settings: BulletinOptions) -> pd.Timestamp | None:
+    """The issue that the clock calls for, unless the user named one."""
+    return None if network.simulated or settings.issue_time else issue_dates.date_due(network, settings)
 
 
 def _check_fit(models: ModelSet, network: Network, settings: BulletinOptions) -> None:
@@ -132,7 +185,7 @@ def _check_fit(models: ModelSet, network: Network, settings: BulletinOptions) ->
 
 
 def _judge_inputs(
-    models: ModelSet, network: Network, settings: BulletinOptions, date: pd.Timestamp, due: pd.Timestamp | None
+    models: ModelSet, network: Network, settings: BulletinOptions, date: pd.Timestamp
 ) -> tuple[pd.DataFrame, dict[str, list[str]]]:
     """What was late, missing or resting; and by pollutant, the sites whose monitors should be reporting."""
     history = training_days(models)
@@ -150,6 +203,7 @@ def _judge_inputs(
         for pollutant, sites in monitors.items()
         if (active := [site for site in sites if (pollutant, site) not in resting])
     }
+    due = _date_due(network, settings)
     data_ended = due is not None and date < due < date + YEAR
     if not expected or (data_ended and all_off_season(monitors, history, due)):
         raise NothingToForecast("Every monitor is out of season, so no bulletin was made.")

@@ -53,7 +53,7 @@ class InputNotices:
     expected: Mapping[str, list[str]]
     """By pollutant: the sites whose monitors should be reporting."""
     names: pd.Series
-    """By site."""
+    """By id."""
     doubts: Sequence[Doubt] = ()
 
     def __iter__(self) -> Iterator[Notice]:

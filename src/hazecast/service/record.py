@@ -13,6 +13,7 @@ from hazecast.data.network import Network
 from hazecast.features.places import Aggregate
 from hazecast.features.protocols import Backtest
 from hazecast.service.archive import BulletinArchive
+from hazecast.service.basis import issued_on
 from hazecast.service.bulletin import PROTOCOL, PUBLISHED, PUBLISHED_REPLAY, REPLAYED
 from hazecast.service.calls import read_calls
 from hazecast.service.publishing.publication import Publications
@@ -53,9 +54,9 @@ def issued_daily(
     for districting, start, end in reversed(spans):
         forecasts = archive.forecasts(start, end, fallbacks=True)
         # A call goes with the latest bulletin before it.
-        within = (_issue_dates(calls).dt.date >= start) | (start == spans[0][1])
+        within = (issued_on(calls).dt.date >= start) | (start == spans[0][1])
         made, calls = calls[within], calls[~within]
-        replayed = _issue_dates(made).isin(_issue_dates(forecasts[forecasts["protocol"] == REPLAYED]))
+        replayed = issued_on(made).isin(issued_on(forecasts[forecasts["protocol"] == REPLAYED]))
         made = made.assign(protocol=pd.Series(np.where(replayed, REPLAYED, PROTOCOL), made.index, "str"))
         parts.append(_rows_as_issued(forecasts, made, districting, network, backtest))
     rows = pd.concat(reversed(parts))
@@ -86,7 +87,7 @@ def published_daily(archive: BulletinArchive, network: Network, backtest: Backte
     for then, start, end in _spans(archive, issue_dates.min(), issue_dates.max()) if len(entries) else []:
         forecasts = archive.forecasts(start, end, fallbacks=True)
         forecasts = forecasts[
-            _issue_dates(forecasts).isin(issue_dates) & ((forecasts["level"] == "site") | (not area_value))
+            issued_on(forecasts).isin(issue_dates) & ((forecasts["level"] == "site") | (not area_value))
         ]
         forecasts["protocol"] = forecasts["protocol"].map({PROTOCOL: PUBLISHED, REPLAYED: PUBLISHED_REPLAY})
         made = official[issue_dates.between(pd.Timestamp(start), pd.Timestamp(end))]
@@ -163,7 +164,3 @@ def _rows_as_issued(
     unknown = pd.MultiIndex.from_frame(rows[keys]).isin(pd.MultiIndex.from_frame(gone[keys]))
     rows.loc[unknown, ["observed", "observed_category"]] = np.nan
     return rows
-
-
-def _issue_dates(table: pd.DataFrame) -> pd.Series:
-    return table["date"] - pd.to_timedelta(table["lead_day"].astype(int), unit="D")

@@ -1,6 +1,7 @@
 """A retraining: fit, try and check."""
 
 import logging
+from collections.abc import Callable
 from typing import Any
 
 import pandas as pd
@@ -8,14 +9,15 @@ import pandas as pd
 from hazecast.data.forecasts import forecast_table
 from hazecast.data.network import Network
 from hazecast.features.protocols import Backtest
+from hazecast.messages.errors import InputError
 from hazecast.service.issue_dates import issue_date
 from hazecast.service.late_inputs import MAPS, guidance_between
-from hazecast.service.model_checks import check_against
+from hazecast.service.model_checks import check_against, same_network
 from hazecast.service.model_set import ModelSet
 from hazecast.service.model_store import ModelStore
 from hazecast.service.model_trial import days_before, errors, trial_scores, unseen_forecasts, with_trial
 from hazecast.service.settings import Retraining
-from hazecast.service.training import fit_models
+from hazecast.service.training import fit_models, waiting_sites
 from hazecast.storage.sealed import DamagedError
 from hazecast.verification.daily import KEYS
 
@@ -50,6 +52,17 @@ def checked_models(
             "dropped_guidance": sorted(learned_from - guidance_between(network, date - DROPPED_AFTER, date)),
         }
         return ModelSet(new.about.model_copy(update=results), new.files)
+
+
+def check_replacement(network: Network, saved: Callable[[], Network], store: ModelStore, settings: Retraining) -> None:
+    """Stop a training that would be refused, while the `saved` network is still there."""
+    old = _in_service(store.at(settings.issue_hour))
+    if old and not (check := same_network(old, network)).passed and saved().fingerprint != network.fingerprint:
+        raise InputError(
+            f"{network.origin}: this is another network, so nothing was changed. Only {check.detail}. Give each "
+            "network an output_dir of its own, or replace this one by running the pipeline data_engineering first"
+        )
+    waiting_sites(network, settings, issue_date(network, settings, old.trained_at if old else pd.Timestamp.min))
 
 
 def _in_service(store: ModelStore) -> ModelSet | None:

@@ -21,6 +21,7 @@ from hazecast.features.stitched import days_with
 from hazecast.messages.errors import InputError
 from hazecast.models.interface import Features, Model
 from hazecast.models.registry import models_for
+from hazecast.service.basis import issued_on
 from hazecast.service.model_set import Description, ModelSet, StoredPiece, map_grid, stored_pieces
 from hazecast.service.model_settings import ModelSettings
 
@@ -29,10 +30,6 @@ logger = logging.getLogger(__name__)
 
 class TooLittleHistory(InputError):
     """No site could be trained."""
-
-
-def issued_on(forecasts: pd.DataFrame) -> pd.Series:
-    return forecasts["date"] - pd.to_timedelta(forecasts["lead_day"].astype(int), unit="D")
 
 
 def reaching(network: Network, date: pd.Timestamp) -> Network:
@@ -62,14 +59,11 @@ def fit_models(
     `history` holds earlier forward forecasts, for the blend. The LSTM of `earlier` is kept until a refit is due.
     """
     network = reaching(network, date)
-    shortage = TooLittleHistory(
-        f"{network.origin}: too little history. No site has {FEWEST_COMPLETE_DAYS} complete days before "
-        f"{date:%Y-%m-%d}; the record starts on {network.dates[0]:%Y-%m-%d}"
-    )
-    if date < network.dates[0]:
-        raise shortage
+    for pollutant, sites in waiting_sites(network, settings, date).items():
+        logger.warning(
+            "Too little %s history by %s for models of their own: %s", pollutant, date.date(), ", ".join(sites)
+        )
     refit = refit_on(date, network.dates, settings, months)
-    _check_history(network, settings, refit, shortage)
     history = forecast_table([]) if history is None else history[issued_on(history) < date]
     pieces: list[StoredPiece] = []
     files: dict[str, bytes] = {}
@@ -94,19 +88,20 @@ def fit_models(
     return ModelSet(about, files)
 
 
-def _check_history(network: Network, settings: ModelSettings, refit: Refit, shortage: TooLittleHistory) -> None:
-    waiting, any_ready = {}, False
-    for pollutant in network.pollutants:
+def waiting_sites(network: Network, settings: ModelSettings, date: pd.Timestamp) -> dict[str, list[str]]:
+    """By pollutant: those with too little history on `date` for models of their own. Some site must have a little."""
+    network, counts = reaching(network, date), {}
+    for pollutant in network.pollutants if date >= network.dates[0] else []:
         days = observed_days(network, pollutant, settings, settings.exclude_dates)
-        counts = days[refit.complete(len(days), settings.daily(pollutant).hours().stop)].count()
-        waiting[pollutant] = counts.index[counts < settings.min_history_days]
-        any_ready = any_ready or counts.max() >= FEWEST_COMPLETE_DAYS
-    if not any_ready:
-        raise shortage
-    for pollutant, sites in waiting.items():
-        if len(sites):
-            day = refit.date.date()
-            logger.warning("Too little %s history by %s for models of their own: %s", pollutant, day, ", ".join(sites))
+        end_hour = settings.daily(pollutant).hours().stop
+        counts[pollutant] = days[refit_on(date, network.dates, settings).complete(len(days), end_hour)].count()
+    if not any(by_site.max() >= FEWEST_COMPLETE_DAYS for by_site in counts.values()):
+        raise TooLittleHistory(
+            f"{network.origin}: too little history. No site has {FEWEST_COMPLETE_DAYS} complete days before "
+            f"{date:%Y-%m-%d}; the record starts on {network.dates[0]:%Y-%m-%d}"
+        )
+    short = {name: list(by_site.index[by_site < settings.min_history_days]) for name, by_site in counts.items()}
+    return {name: sites for name, sites in short.items() if sites}
 
 
 def _fit(

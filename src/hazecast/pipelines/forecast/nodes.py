@@ -42,7 +42,11 @@ def write_bulletin(archived: tuple[Bulletin, str]) -> tuple[Bulletin, str]:
 
 def announce(archived: tuple[Bulletin, str], page: Path) -> tuple[Status, tuple[Bulletin, Path]]:
     bulletin, _ = archived
+    print_bulletin(bulletin, page)
+    return bulletin.heading.status, (bulletin, page)
+
+
+def print_bulletin(bulletin: Bulletin, page: Path) -> None:
     print(*summary_lines(bulletin), sep="\n")
     shown = page.relative_to(Path.cwd()) if page.is_relative_to(Path.cwd()) else page
     print(f"The bulletin is {shown}, with .csv and .json")
-    return bulletin.heading.status, (bulletin, page)

@@ -4,6 +4,8 @@ from hazecast.pipelines._parameters import BACKTEST, CONVENTIONS, parameter_grou
 from hazecast.pipelines.forecast import nodes
 from hazecast.service.settings import BulletinOptions
 
+OPTIONS = parameter_group(BulletinOptions, "bulletin_options")
+
 
 def create_pipeline() -> Pipeline:
     reading = ["history", "inputs", "archive", "conventions", "bulletin_options"]
@@ -19,5 +21,4 @@ def create_pipeline() -> Pipeline:
             name="announce_bulletin",
         ),
     ]
-    options = Pipeline([BACKTEST, CONVENTIONS, parameter_group(BulletinOptions, "bulletin_options")])
-    return options + Pipeline(issuing).tag("issuing")
+    return Pipeline([BACKTEST, CONVENTIONS, OPTIONS]) + Pipeline(issuing).tag("issuing")

@@ -8,6 +8,7 @@ from hazecast.reporting.bulletin.outlook import counted
 from hazecast.reporting.names import label
 from hazecast.service.bulletin import Bulletin, Heading
 from hazecast.service.monitors import RESTING
+from hazecast.service.publishing.areas import place_names
 
 VERDICTS = {"replaced": "Late, but another source stood in"}
 NOT_DUE = {*RESTING, "passed over"}
@@ -43,8 +44,7 @@ class InputGroup:
 
 
 def input_groups(issue: Bulletin) -> list[InputGroup]:
-    sites = issue.places[issue.places["level"] == "site"]
-    names = sites.set_index("site")["name"].dropna().to_dict()
+    names = place_names(issue.places).to_dict()
     groups: dict[tuple, list[Fields]] = defaultdict(list)
     for row in records(issue.inputs):
         groups[row["kind"], row["input"], row["state"]].append(row)

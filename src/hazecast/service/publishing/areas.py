@@ -14,12 +14,16 @@ def area_level(places: pd.DataFrame) -> Level:
     return "district" if (places["level"] == "district").any() else "site"
 
 
+def place_names(places: pd.DataFrame) -> pd.Series:
+    """By id. Sites that share a name, with each other or with a district, carry their ids too."""
+    places = places.drop_duplicates("site", keep="last").set_index("site")
+    ids = places.index.to_series()
+    names = places["name"].fillna(ids).str.split().str.join(" ")
+    return names.mask(names.str.casefold().duplicated(keep=False) & (names != ids), names + " (" + ids + ")")
+
+
 def area_names(places: pd.DataFrame) -> pd.Series:
-    """By id. Sites that share a name carry their ids too."""
-    areas = places[places["level"] == area_level(places)].set_index("site")
-    ids = areas.index.to_series()
-    names = areas["name"].fillna(ids).str.split().str.join(" ")
-    return names.mask(names.str.casefold().duplicated(keep=False), names + " (" + ids + ")")
+    return place_names(places[places["level"] == area_level(places)])
 
 
 def area_grades(rows: pd.DataFrame, value: str, places: pd.DataFrame, standard: Standard, *keys: str) -> pd.DataFrame:

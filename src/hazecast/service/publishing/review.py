@@ -8,6 +8,8 @@ from hazecast.data.network import Network
 from hazecast.features.protocols import Backtest
 from hazecast.features.view import MOST_LEAD_DAYS
 from hazecast.service.archive import BulletinArchive
+from hazecast.service.basis import issued_on
+from hazecast.service.bulletin import PROTOCOL
 from hazecast.service.calls import read_calls
 from hazecast.service.publishing.areas import GRADE, area_grades, area_level, leading
 from hazecast.service.publishing.publication import Publications
@@ -35,7 +37,7 @@ def standing_forecasts(archive: BulletinArchive, issue_time: pd.Timestamp, stand
     entries["source"] = entries["source"].mask(entries["automatic"], "automatic")
     calls = read_calls(archive, yesterday.date()).assign(source="call", action_day=False)
     if replay:
-        calls = calls[calls["date"] - pd.to_timedelta(calls["lead_day"].astype(int), unit="D") <= today]
+        calls = calls[issued_on(calls) <= today]
     calls = calls.drop_duplicates(["level", "site", "pollutant", "date"], keep="last").astype({"category": "Int64"})
     rows = pd.concat([entries, calls], ignore_index=True)
     return rows.loc[rows["standard"] == standard, ["level", "site", "date", *GRADE, "action_day", "source"]]
@@ -80,7 +82,7 @@ def _issued(archive: BulletinArchive, first: date, last: date, replays: bool) ->
     """The blend's rows in the first version of each issue time."""
     tables = {}
     for heading in (heading for day in archive.dates(first, last) for heading in archive.headings(day)):
-        if heading.issue_time not in tables and (replays or not heading.replay):
+        if heading.issue_time not in tables and (replays or heading.protocol == PROTOCOL):
             table = archive.table(heading.date, heading.version, "forecasts")
             tables[heading.issue_time] = table.loc[
                 table["model"] == "blend", ["level", "site", "pollutant", "date", "forecast"]
