@@ -102,3 +102,16 @@ def test_a_tuned_switch_finds_where_ml1_becomes_the_better():
     ml2 = np.arange(30.0, 70)
     observed = np.where(ml2 < 62, ml2, 75)
     assert OperationalSwitch("tuned").fit(np.c_[np.full(40, 75), ml2], observed).threshold_ == 62
+
+
+@pytest.mark.parametrize("trees", [7, 20])
+def test_a_long_record_is_shared_among_all_the_trees(trees):
+    random = np.random.default_rng(0)
+    rows = random.uniform(size=(12_000, 3))
+    forest = HistogramForestRegressor(trees, random_state=0).fit(rows, 50 + 10 * (rows[:, 0] > 0.5) + rows[:, 1])
+    assert len(forest.booster_.get_dump()) == trees
+    np.testing.assert_allclose(forest.predict([[0.2, 0.5, 0.5], [0.8, 0.5, 0.5]]), [50.5, 60.5], atol=0.1)
+    labels = np.zeros(len(rows), int)
+    labels[:40], labels[-40:], rows[:40, 2], rows[-40:, 2] = 1, 2, -1, 2
+    found = HistogramForestClassifier(trees, random_state=0).fit(rows, labels).predict(rows)
+    assert all((found[labels == category] == category).mean() > 0.9 for category in range(3))

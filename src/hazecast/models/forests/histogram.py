@@ -1,5 +1,6 @@
 """Random forests grown by XGBoost on binned predictors, as scikit-learn estimators."""
 
+from collections.abc import Iterator
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -12,9 +13,26 @@ from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 Library = Literal["xgboost", "sklearn"]
-BINS = 63
+BINS = 32
+LEAF_ROWS = 5
 BOOTSTRAP_SHARE = 0.632
 """The share of distinct rows in a bootstrap sample. XGBoost draws without replacement."""
+POOL_ROWS = 2500
+"""The most that a tree draws from. Neighbouring hours are so alike that more rows cost time and add no skill."""
+
+
+def _pools(weights: np.ndarray, trees: int, seed: int) -> Iterator[tuple[np.ndarray, np.ndarray]]:
+    """For each of some equal groups of trees: which rows it draws from, and their weights.
+
+    Heavy rows, such as those of a rare category, are in every pool. Light ones take turns, and weigh more for it.
+    """
+    needed = min(trees, len(weights) / POOL_ROWS)
+    groups = next(count for count in range(1, trees + 1) if trees % count == 0 and count >= needed)
+    chances = (POOL_ROWS * weights / weights.sum()).clip(1 / groups, 1)
+    turns, adjusted = np.random.default_rng(seed).random(len(weights)), weights / chances
+    for group in range(groups):
+        chosen = (turns + group / groups) % 1 < chances
+        yield chosen, adjusted[chosen] / adjusted.min()
 
 
 class _HistogramForest(BaseEstimator):
@@ -23,20 +41,34 @@ class _HistogramForest(BaseEstimator):
         self.max_depth = max_depth
         self.random_state = random_state
 
-    def _grow(self, rows: np.ndarray, target: np.ndarray, weights: np.ndarray | None = None, **options: Any) -> None:
+    def _grow(self, rows: np.ndarray, targets: np.ndarray, weights: np.ndarray, **options: Any) -> None:
+        """Each group of trees is a round that starts from the mean, so that all are averaged and none is boosted."""
+        seed, means = self.random_state or 0, np.average(targets, axis=0, weights=weights)
+        pools = list(_pools(weights, self.n_estimators, seed))
         parameters = {
-            # One round of parallel trees at full step is their plain average.
-            "num_parallel_tree": self.n_estimators,
-            "learning_rate": 1,
+            "num_parallel_tree": self.n_estimators // len(pools),
+            "learning_rate": 1 / len(pools),
+            "base_score": means.tolist(),
             "reg_lambda": 1e-5,
             "max_depth": self.max_depth,
+            "min_child_weight": LEAF_ROWS,
             "subsample": BOOTSTRAP_SHARE,
             "max_bin": BINS,
-            "seed": self.random_state or 0,
+            "seed": seed,
             "nthread": 1,  # Sites and folds run side by side, which scales better.
         }
-        data = xgboost.QuantileDMatrix(rows, target, weight=weights, max_bin=BINS, nthread=1)
-        self.booster_ = xgboost.train(parameters | options, data, num_boost_round=1)
+        first, residuals = None, means - targets
+        for number, (chosen, pool_weights) in enumerate(pools):
+            # The first pool places the bins. Rare and extreme rows get more than their share.
+            squares = (residuals[chosen] ** 2).sum(axis=1)
+            emphasis = pool_weights * (1 + squares / (squares.mean() or 1))
+            pool = xgboost.QuantileDMatrix(
+                rows[chosen], targets[chosen], weight=emphasis, ref=first, max_bin=BINS, nthread=1
+            )
+            if first is None:
+                first, self.booster_ = pool, xgboost.Booster(parameters | options, [pool])
+            hessian = np.outer(pool_weights, np.ones(len(means)))
+            self.booster_.boost(pool, number, grad=hessian * residuals[chosen], hess=hessian)
 
     def _outputs(self, X: ArrayLike) -> np.ndarray:
         check_is_fitted(self)
@@ -54,7 +86,8 @@ class HistogramForestRegressor(RegressorMixin, _HistogramForest):
     """Every split considers all predictors."""
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
-        self._grow(*validate_data(self, X, y, y_numeric=True))
+        rows, target = validate_data(self, X, y, y_numeric=True)
+        self._grow(rows, target[:, None].astype(float), np.ones(len(rows)))
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
@@ -68,14 +101,13 @@ class HistogramForestClassifier(ClassifierMixin, _HistogramForest):
         rows, labels = validate_data(self, X, y)
         check_classification_targets(labels)
         self.classes_, codes = np.unique(labels, return_inverse=True)
-        weights = compute_sample_weight("balanced", codes)
         # Squared error on class indicators is the Gini impurity, and one tree then serves every class.
         # The first class is left out of a pair, since the second says it all.
         indicators = np.eye(len(self.classes_))[codes]
         self._grow(
             rows,
-            indicators[:, -1] if len(self.classes_) <= 2 else indicators,
-            weights / weights.min(),
+            indicators[:, -1:] if len(self.classes_) <= 2 else indicators,
+            compute_sample_weight("balanced", codes),
             multi_strategy="multi_output_tree",
             colsample_bynode=(int(rows.shape[1] ** 0.5) + 0.01) / (rows.shape[1] + 0.01),
         )

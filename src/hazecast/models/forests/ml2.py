@@ -10,6 +10,8 @@ from hazecast.models.forests.base import PaperEstimator, eliminate_features, spr
 from hazecast.models.forests.histogram import HistogramForestRegressor
 
 BAND_PERCENTILES = (33, 67)
+WEIGHING_ROWS = 3000
+"""Enough to fix two weights in each band."""
 
 
 class ML2(RegressorMixin, PaperEstimator):
@@ -46,13 +48,17 @@ class ML2(RegressorMixin, PaperEstimator):
         self.second_ = None
         if hard.any():
             self.second_ = self._seeded(HistogramForestRegressor(200) if self.second is None else self.second)
-            both = np.column_stack([first, self.second_.fit(rows[hard], target[hard]).predict(rows)])
-            self.band_edges_ = np.percentile(first, BAND_PERCENTILES)
-            bands = np.digitize(first, self.band_edges_)
-            self.band_weights_ = np.tile([1.0, 0.0], (len(BAND_PERCENTILES) + 1, 1))
-            for band in np.unique(bands):
-                self.band_weights_[band] = np.linalg.lstsq(both[bands == band], target[bands == band])[0]
+            self.second_.fit(rows[hard], target[hard])
+            some = np.random.default_rng(self.random_state).permutation(len(rows))[:WEIGHING_ROWS]
+            self._weigh(first[some], self.second_.predict(rows[some]), target[some])
         return self
+
+    def _weigh(self, first: np.ndarray, second: np.ndarray, target: np.ndarray) -> None:
+        self.band_edges_ = np.percentile(first, BAND_PERCENTILES)
+        both, bands = np.column_stack([first, second]), np.digitize(first, self.band_edges_)
+        self.band_weights_ = np.tile([1.0, 0.0], (len(BAND_PERCENTILES) + 1, 1))
+        for band in np.unique(bands):
+            self.band_weights_[band] = np.linalg.lstsq(both[bands == band], target[bands == band])[0]
 
     def predict(self, X: ArrayLike) -> np.ndarray:
         rows = self._scaled(X)[:, self.forest_columns_]
