@@ -22,7 +22,7 @@ from hazecast.features.daily.neighbours import Neighbours
 from hazecast.features.daily.situation import Situations
 from hazecast.features.view import RECENT_DAYS, AsOfView, Timing
 from hazecast.models.blend.pretrained import WEIGHTS_FILE, Teacher
-from hazecast.models.blend.quantile_model import LEARNERS, QuantileModel, Schedule
+from hazecast.models.blend.quantile_model import LEARNERS, Optimiser, QuantileModel
 from hazecast.models.blend.refinement import noise_by_input, scaled_change
 from hazecast.models.states import as_arrays
 from hazecast.standards.daily import mean_of_present
@@ -108,7 +108,11 @@ def pretrain(rows: dict[str, Rows], shares: dict[str, float]) -> QuantileModel:
     model = QuantileModel.untrained(names, random)
     model.parameters[0][:, seasonal] = 0
     return model.trained(
-        np.ascontiguousarray(x.to_numpy() * ~seasonal), y, batches, Schedule(LEARNING_RATE, WEIGHT_DECAY, noise), seed=0
+        np.ascontiguousarray(x.to_numpy() * ~seasonal),
+        y,
+        batches,
+        Optimiser(LEARNING_RATE, WEIGHT_DECAY, noise),
+        seed=0,
     )
 
 

@@ -9,7 +9,7 @@ from support import settings
 
 from hazecast.models.blend import pretrained, quantile_model
 from hazecast.models.blend.pretrained import WEIGHTS_FILE, pretrained_for, pretraining_note
-from hazecast.models.blend.quantile_model import LEARNERS, NORMAL_SCORES, QuantileModel, Schedule
+from hazecast.models.blend.quantile_model import LEARNERS, NORMAL_SCORES, Optimiser, QuantileModel
 from hazecast.service.model_forecasts import forecast_with
 from hazecast.service.training import fit_models
 
@@ -96,7 +96,7 @@ def test_training_finds_a_spread_that_depends_on_an_input():
     y = x[:, 0] + (0.4 + 0.3 * x[:, 1]) * random.normal(size=len(x))
     batches = random.integers(len(x), size=(300, LEARNERS, 64))
     model = QuantileModel.untrained(["centre", "spread"], random).trained(
-        x, y, batches, Schedule(0.01, 0, np.zeros(2)), 0
+        x, y, batches, Optimiser(0.01, 0, np.zeros(2)), 0
     )
     found = model.quantiles(np.array([[0.5, -0.5], [-0.5, 0.5]]))
     true = np.array([[0.5], [-0.5]]) + np.outer([0.25, 0.55], NORMAL_SCORES)

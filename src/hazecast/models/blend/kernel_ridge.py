@@ -47,7 +47,8 @@ class KernelRidge:
         relevance = _relevance(x, y, penalties / 2)
         stretch = np.sqrt((relevance + 0.2) / (relevance + 0.2).sum()) / LENGTH_SCALE
         landmarks = x[np.random.default_rng(seed).permutation(len(x))[:LANDMARKS]] * stretch
-        design = np.column_stack([np.ones(len(x)), x, _matern(x * stretch, landmarks)])
+        # Single precision is four times as fast. Only the sums and the penalty need double.
+        design = np.column_stack([np.ones(len(x)), x, _matern((x * stretch).astype("f4"), landmarks)])
         linear = penalties / (1 - ADAPTATION + ADAPTATION * relevance)
         kernel = KERNEL_PENALTY * rows_a_day * (_matern(landmarks, landmarks) + 1e-5 * np.eye(len(landmarks)))
         ridges = [
@@ -101,10 +102,10 @@ def _averaged_ridge(
 
 
 def _distances(points: np.ndarray, landmarks: np.ndarray) -> np.ndarray:
-    """Times the root of three, as the kernel takes them. One product gives the squares, and the rest is in place."""
+    """Times the root of three, as the kernel takes them, in the type of `points`. One product gives the squares."""
     left = np.column_stack([points, (points**2).sum(axis=1), np.ones(len(points))])
     right = np.column_stack([-2 * landmarks, np.ones(len(landmarks)), (landmarks**2).sum(axis=1)])
-    squares = left @ (3 * right.T)
+    squares = left.astype(points.dtype) @ (3 * right.T).astype(points.dtype)
     return np.sqrt(np.abs(squares, out=squares), out=squares)
 
 

@@ -21,7 +21,7 @@ Basis = Literal["guided", "hindsight", "observed"]
 
 
 @dataclass(frozen=True)
-class Part:
+class RegressionPart:
     """One of the regressions."""
 
     basis: Basis
@@ -67,7 +67,7 @@ class Blend:
     pollutant: str
     sites: list[str]
     """Those that it learned from. It forecasts others too."""
-    parts: list[Part]
+    parts: list[RegressionPart]
     """There are none until the network has `min_history_days`."""
     member_weights: np.ndarray
     """(lead, member)."""
@@ -105,7 +105,7 @@ class Blend:
             groups.setdefault(key, {})[name] = values
         stored_input = Input if "format" in about else partial(input_from_words, about["pollutant"])
         parts = [
-            Part(
+            RegressionPart(
                 basis, lead, share, [stored_input(*one) for one in inputs], Regression.from_arrays(groups[str(number)])
             )
             for number, (basis, lead, share, inputs) in enumerate(about["parts"])

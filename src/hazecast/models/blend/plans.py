@@ -14,7 +14,7 @@ from hazecast.features.protocols import Refit
 from hazecast.features.view import AsOfView
 from hazecast.models.blend.calibration import USUAL_CORRELATION, Calibration
 from hazecast.models.blend.cells import day_cells, forward_rows
-from hazecast.models.blend.model import Basis, Blend, Mixture, Part
+from hazecast.models.blend.model import Basis, Blend, Mixture, RegressionPart
 from hazecast.models.blend.pretrained import Pretrained, pretrained_for
 from hazecast.models.blend.refinement import RefinementJob, RefinementPlan
 from hazecast.models.blend.regression import Regression
@@ -198,14 +198,14 @@ class BlendPlan(Features):
                 held_out[int(plan.basis == "guided")][plan.cells] = arrays["held_out"]
         return held_out
 
-    def _part(self, plan: PartPlan, arrays: Arrays) -> Part:
+    def _part(self, plan: PartPlan, arrays: Arrays) -> RegressionPart:
         model = Regression.from_arrays(arrays)
         if plan.basis == "hindsight":
             forecast, observed = (
                 view.rows[plan.cells].columns(plan.inputs) for view in (self._training, self._hindsight)
             )
             model = replace(model, scaling=model.scaling.reading(forecast, observed))
-        return Part(plan.basis, plan.lead, plan.share, plan.inputs, model)
+        return RegressionPart(plan.basis, plan.lead, plan.share, plan.inputs, model)
 
 
 def _days_in(mask: np.ndarray) -> int:

@@ -26,7 +26,7 @@ WARM_UP_STEPS = 20
 ADAM_DECAYS = (0.9, 0.99)
 
 
-class Schedule(NamedTuple):
+class Optimiser(NamedTuple):
     learning_rate: float
     weight_decay: float
     input_noise: np.ndarray
@@ -59,27 +59,25 @@ class QuantileModel:
         return replace(self, parameters=[values[number : number + 1] for values in self.parameters])
 
     def quantiles(self, x: np.ndarray) -> np.ndarray:
-        """(row, level), averaged over the learners."""
-        parameters, blocks = (
-            [values.astype(float) for values in self.parameters],
-            np.array_split(x, 1 + len(x) // BLOCK_ROWS),
-        )
+        """(row, level), averaged over the learners, in the precision of `x`."""
+        parameters = [values.astype(x.dtype) for values in self.parameters]
+        blocks = np.array_split(x, 1 + len(x) // BLOCK_ROWS)
         return np.concatenate([_layers(parameters, block)[-1].mean(axis=0) for block in blocks]) @ OUTWARD
 
-    def trained(self, x: np.ndarray, y: np.ndarray, batches: np.ndarray, schedule: Schedule, seed: int) -> Self:
+    def trained(self, x: np.ndarray, y: np.ndarray, batches: np.ndarray, optimiser: Optimiser, seed: int) -> Self:
         """By AdamW (Loshchilov and Hutter 2019) on the pinball loss. `batches` is (step, learner, row number)."""
         parameters = [values.astype("f4") for values in self.parameters]
         means, squares = ([np.zeros_like(values) for values in parameters] for _ in range(2))
         random, (first, second) = np.random.default_rng(seed), ADAM_DECAYS
         for step, rows in enumerate(batches, 1):
-            noise = random.standard_normal((rows.shape[1], x.shape[1]), "f4") * schedule.input_noise.astype("f4")
-            rate = schedule.learning_rate * min(step / WARM_UP_STEPS, 1) * (1 - (step - 1) / len(batches))
+            noise = random.standard_normal((rows.shape[1], x.shape[1]), "f4") * optimiser.input_noise.astype("f4")
+            rate = optimiser.learning_rate * min(step / WARM_UP_STEPS, 1) * (1 - (step - 1) / len(batches))
             gradients = pinball_gradients(parameters, x[rows] + noise, y[rows])
             for number, (values, gradient) in enumerate(zip(parameters, gradients, strict=True)):
                 means[number] += (1 - first) * (gradient - means[number])
                 squares[number] += (1 - second) * (gradient**2 - squares[number])
                 direction = means[number] / (1 - first**step) / (np.sqrt(squares[number] / (1 - second**step)) + 1e-7)
-                values -= rate * (direction + schedule.weight_decay * values * (number % 2 == 0))
+                values -= rate * (direction + optimiser.weight_decay * values * (number % 2 == 0))
         return replace(self, parameters=parameters)
 
 

@@ -7,7 +7,7 @@ import numpy as np
 
 from hazecast.features.daily.columns import ranked
 from hazecast.features.daily.situation import Cells, Situations, harmonics, to_log
-from hazecast.models.blend.quantile_model import LEARNERS, NORMAL_SCORES, QuantileModel, Schedule
+from hazecast.models.blend.quantile_model import LEARNERS, NORMAL_SCORES, Optimiser, QuantileModel
 from hazecast.models.states import Arrays
 
 # Chosen on days before the test periods. On a short record, more steps made it forget how smoke behaves.
@@ -60,8 +60,8 @@ class RefinementJob:
     seed: int
 
     def run(self) -> Arrays:
-        schedule = Schedule(LEARNING_RATE, 0, noise_by_input(self.pretrained.inputs, INPUT_NOISE))
-        refined = self.pretrained.trained(self.x, self.y, self.batches, schedule, self.seed)
+        optimiser = Optimiser(LEARNING_RATE, 0, noise_by_input(self.pretrained.inputs, INPUT_NOISE))
+        refined = self.pretrained.trained(self.x, self.y, self.batches, optimiser, self.seed)
         return {str(number): values for number, values in enumerate(refined.parameters)}
 
 
@@ -103,7 +103,7 @@ class RefinementPlan(NamedTuple):
     def held_out(self, refined: QuantileModel, situations: Situations, cells: Cells) -> np.ndarray:
         """(row, level): log quantiles, each from the learner that left out its day."""
         folds, situations = self.folds(cells[1]), replace(situations, seasons=self.seasons)
-        x, changes = refined.matrix(situations.inputs(cells)), np.empty((len(folds), len(NORMAL_SCORES)))
+        x, changes = refined.matrix(situations.inputs(cells)).astype("f4"), np.empty((len(folds), len(NORMAL_SCORES)))
         for fold in range(LEARNERS):
             changes[folds == fold] = refined.learner(fold).quantiles(x[folds == fold])
         return log_quantiles(situations, cells, changes)

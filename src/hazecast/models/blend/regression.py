@@ -17,8 +17,11 @@ TREES = 100
 TREE_SHARE = 1 / 3
 HEAD_START = 0.5
 """The share of the smooth model that the trees start from, which lets them go beyond the worst day of training."""
-TREE_SETTINGS = {"eta": 0.05, "max_depth": 4, "subsample": 0.6, "colsample_bynode": 0.3, "max_bin": 32, "nthread": 1}
+BINS = 32
+TREE_SETTINGS = {"eta": 0.05, "max_depth": 4, "subsample": 0.6, "colsample_bynode": 0.3, "max_bin": BINS, "nthread": 1}
 LEAF_DAYS = 5
+TREE_ROWS, BIN_ROWS = 10_000, 1000
+"""Enough to grow such small trees, and to place their bins."""
 
 
 @dataclass(frozen=True)
@@ -45,13 +48,9 @@ class Regression:
             x, y, kinds.direct, rows_a_day, day_numbers * FOLDS // len(distinct), seed
         )
         variance = nnls(np.column_stack([np.ones(len(y)), held_out.clip(0) ** 2]), (y - held_out) ** 2)[0]
-        grown = b""
-        if trees:
-            rest = xgboost.QuantileDMatrix(x, y - HEAD_START * fitted, max_bin=32, nthread=1)
-            settings = TREE_SETTINGS | {"min_child_weight": LEAF_DAYS * rows_a_day, "seed": seed}
-            grown = bytes(xgboost.train(settings, rest, TREES).save_raw())
+        grown = _grown_trees(x, y - HEAD_START * fitted, len(distinct), seed) if trees else b""
         model = cls(scaling, smooth, np.frombuffer(grown, np.uint8), variance)
-        return model, model._concentration(held_out)
+        return model, model.concentration(held_out)
 
     def predict(self, values: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The forecasts, that of a typical day, and (row, input) how much each input moved them from it."""
@@ -62,11 +61,11 @@ class Regression:
             roots = kept * roots + TREE_SHARE * self._booster.inplace_predict(x)
             paths = self._booster.predict(xgboost.DMatrix(x, nthread=1), pred_contribs=True, approx_contribs=True)
             parts = kept * parts + TREE_SHARE * (paths - paths[0])[:, :-1]
-        forecasts = self._concentration(roots)
+        forecasts = self.concentration(roots)
         chord = (roots.clip(0) + max(roots[0], 0)) * (1 + self.variance[1])
         return forecasts[1:], forecasts[:1], (parts * chord[:, None])[1:]
 
-    def _concentration(self, roots: np.ndarray) -> np.ndarray:
+    def concentration(self, roots: np.ndarray) -> np.ndarray:
         return self.variance[0] + roots.clip(0) ** 2 * (1 + self.variance[1])
 
     @cached_property
@@ -82,3 +81,11 @@ class Regression:
             {field.name: arrays[field.name] for field in fields(part)} for part in (Scaling, KernelRidge)
         )
         return cls(Scaling(**scaling), KernelRidge(**smooth), arrays["trees"], arrays["variance"])
+
+
+def _grown_trees(x: np.ndarray, y: np.ndarray, days: int, seed: int) -> bytes:
+    drawn = np.random.default_rng(seed).permutation(len(y))[:TREE_ROWS]
+    bins = xgboost.QuantileDMatrix(x[drawn[:BIN_ROWS]], max_bin=BINS, nthread=1)
+    rows = xgboost.QuantileDMatrix(x[drawn].astype("f4"), y[drawn], ref=bins, max_bin=BINS, nthread=1)
+    settings = TREE_SETTINGS | {"min_child_weight": LEAF_DAYS * max(1, len(drawn) / days), "seed": seed}
+    return bytes(xgboost.train(settings, rows, TREES).save_raw())
