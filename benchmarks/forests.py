@@ -13,11 +13,11 @@ import mlflow
 from studies import study_network, study_settings
 
 from hazecast.backtest.driver import backtest_model, make_features
-from hazecast.backtest.jobs import Workers, workers
+from hazecast.backtest.workers import Workers, workers
 from hazecast.data.network import Network
-from hazecast.datasets.tracking import NestedRunsDataset
 from hazecast.models.forests.model import Forests
 from hazecast.models.records import RunLog
+from hazecast.project.nested_runs import finish_logging, start_logging
 from hazecast.standards.categories import EVENT_CATEGORY
 from hazecast.verification.daily import daily_table
 
@@ -39,9 +39,10 @@ def cross_validate(network: Network, pool: Workers, **forests: object) -> tuple[
 def logging_seconds(record: RunLog) -> float:
     with TemporaryDirectory() as folder:
         mlflow.set_tracking_uri(f"sqlite:///{folder}/mlflow.db")
-        with mlflow.start_run(experiment_id=mlflow.create_experiment("benchmark", folder)):
+        with mlflow.start_run(experiment_id=mlflow.create_experiment("benchmark", folder)) as run:
             start = time.perf_counter()
-            NestedRunsDataset().save([record])
+            start_logging([record], run.info.run_id)
+            finish_logging()
             return time.perf_counter() - start
 
 

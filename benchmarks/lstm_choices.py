@@ -12,7 +12,7 @@ from typing import Any
 from studies import study_network, study_settings
 
 from hazecast.backtest.driver import backtest_model, make_features
-from hazecast.backtest.jobs import workers
+from hazecast.backtest.workers import workers
 from hazecast.data.network import Network
 from hazecast.models.lstm.model import BaggedLstm
 from hazecast.verification.daily import daily_table

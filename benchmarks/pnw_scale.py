@@ -16,7 +16,8 @@ import psutil
 from studies import study_network, study_settings
 
 from hazecast.backtest.driver import make_features
-from hazecast.backtest.jobs import run_jobs, workers
+from hazecast.backtest.jobs import run_jobs
+from hazecast.backtest.workers import workers
 from hazecast.data.forecasts import forecast_table
 from hazecast.data.network import Network
 from hazecast.data.pollutants import POLLUTANTS

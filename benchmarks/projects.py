@@ -1,4 +1,4 @@
-"""A scratch project that the morning's benchmarks run commands in, as a user would."""
+"""A scratch project that benchmarks run commands in, as a user would."""
 
 import shutil
 import subprocess
@@ -13,11 +13,11 @@ from studies import CONF
 from hazecast.cli import DEGRADED
 
 
-def scratch_project(folder: Path) -> Path:
-    """With its own settings, outputs and MLflow store."""
+def scratch_project(folder: Path, checkout: Path = CONF.parent) -> Path:
+    """With the code and settings of a checkout, and its own outputs and MLflow store."""
     for name in ["conf", "src"]:
-        shutil.copytree(CONF.parent / name, folder / name, dirs_exist_ok=True)
-    shutil.copy(CONF.parent / "pyproject.toml", folder)
+        shutil.copytree(checkout / name, folder / name, dirs_exist_ok=True)
+    shutil.copy(checkout / "pyproject.toml", folder)
     return folder
 
 

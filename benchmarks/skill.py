@@ -18,7 +18,7 @@ from studies import CONF, study_settings
 
 from hazecast.backtest.checkpoints import Checkpoints
 from hazecast.backtest.driver import backtest_model, make_features
-from hazecast.backtest.jobs import THIS_PROCESS
+from hazecast.backtest.workers import THIS_PROCESS
 from hazecast.data.forecasts import QUANTILES, forecast_rows, forecast_table
 from hazecast.data.network import Network
 from hazecast.features.daily.situation import from_log, to_log

@@ -8,7 +8,7 @@ import pandas as pd
 
 from hazecast.backtest.checkpoints import Checkpoints
 from hazecast.backtest.driver import backtest_model, make_features
-from hazecast.backtest.jobs import workers
+from hazecast.backtest.workers import workers
 from hazecast.models.baselines.model import Baselines
 from hazecast.models.blend.adapter import BlendModel
 from hazecast.models.forests.model import Forests

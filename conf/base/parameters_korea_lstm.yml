@@ -6,11 +6,11 @@ lstm:
   training:
     hidden_units: 16
     activation: sin
-    batch_size: 64
-    learning_rate: 0.02
+    batch_size: 32
+    learning_rate: 0.025
     max_epochs: 60
-    max_steps: 600
-    patience: 4
+    max_steps: 300
+    patience: 3
     device: auto
     precision: auto
     compile: true

@@ -9,11 +9,13 @@ import numpy as np
 import pytest
 import torch
 
+from hazecast.models.lstm.activations import quick_sine, quick_tanh
 from hazecast.models.lstm.bag import BagData
+from hazecast.models.lstm.hardware import on_this_machine
 from hazecast.models.lstm.learners import draw_learner
 from hazecast.models.lstm.network import BatchedLstm, Weights, by_step
 from hazecast.models.lstm.settings import Training
-from hazecast.models.lstm.training import on_this_machine, train_bags
+from hazecast.models.lstm.training import train_bags
 
 needs_gpu = pytest.mark.skipif(not torch.cuda.is_available(), reason="no GPU")
 on_each_device = pytest.mark.parametrize("device", ["cpu", pytest.param("cuda", marks=needs_gpu)])
@@ -76,6 +78,21 @@ def test_sine_stands_in_the_cell_gate_and_on_the_cell_state():
     output = BatchedLstm("sin").outputs(weights, by_step(torch.ones(1, 1, 1)), torch.zeros(1, 1, dtype=torch.long))
     into, _, candidate, out = gates[0, 0]
     assert output.item() == pytest.approx(out.sigmoid() * (into.sigmoid() * candidate.sin()).sin())
+
+
+@pytest.mark.parametrize(("quick", "exact"), [(quick_sine, torch.sin), (quick_tanh, torch.tanh)])
+def test_the_polynomials_are_within_a_millionth(quick, exact):
+    values = torch.linspace(-30, 30, 100_001, dtype=torch.float64)
+    assert (quick(values) - exact(values)).abs().max() < 1e-6
+
+
+@pytest.mark.parametrize("activation", ["sin", "tanh"])
+def test_a_bag_forecasts_in_numpy_as_it_trained_in_torch(activation):
+    data = bag_data(400)
+    [bag] = train_bags([data], replace(TRAINING, activation=activation, max_epochs=1))
+    weights, rows = Weights(torch.tensor(bag.gates), torch.tensor(bag.head)), torch.arange(400).expand(6, -1)
+    expected = BatchedLstm(activation).outputs(weights, by_step(torch.tensor(data.inputs)), rows)
+    np.testing.assert_allclose(bag.predict(data.inputs, activation), expected.permute(1, 2, 0), atol=1e-5)
 
 
 def test_training_equals_autograd_with_torch_adam():

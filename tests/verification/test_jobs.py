@@ -10,9 +10,10 @@ from distributed import Client, LocalCluster
 from networks import simulated
 from support import ROOT, settings
 
-from hazecast.backtest import checkpoints, jobs
+from hazecast.backtest import checkpoints, workers
 from hazecast.messages.errors import InputError
 from hazecast.models.forests.model import Forests
+from hazecast.models.interface import Model
 from hazecast.models.lstm.model import BaggedLstm
 
 OVERRIDES = {"quick": True, "protocols": ["forward", "paper"], "test_start": "2021-06-01"}
@@ -30,6 +31,7 @@ def network():
 def counting(monkeypatch, model, killed_at=None):
     """Count a model's jobs, and interrupt one of them."""
     monkeypatch.undo()
+    monkeypatch.setattr(model, "batching", Model.batching)
     work, calls = model.work, []
 
     def counted(*arguments):
@@ -93,13 +95,13 @@ def test_a_cluster_gives_the_same_forecasts_though_a_worker_is_killed(network, t
 
 
 def test_an_absent_scheduler_is_named(monkeypatch):
-    monkeypatch.setattr(jobs, "CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr(workers, "CONNECT_SECONDS", 0.2)
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unanswered.getsockname()[1]}"
         with (
             pytest.raises(InputError, match=f"no scheduler answers at {address}"),
-            jobs.workers(address, processes=False),
+            workers.workers(address, processes=False),
         ):
             pass
 

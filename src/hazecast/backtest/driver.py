@@ -8,7 +8,8 @@ import numpy as np
 import pandas as pd
 
 from hazecast.backtest.checkpoints import Checkpoints
-from hazecast.backtest.jobs import THIS_PROCESS, Workers, run_jobs
+from hazecast.backtest.jobs import run_jobs
+from hazecast.backtest.workers import THIS_PROCESS, Workers
 from hazecast.data.curves import curve_table
 from hazecast.data.forecasts import FORECAST_COLUMNS, KEYS, REASON_COLUMNS, forecast_table
 from hazecast.data.network import HOUR, Network, empty_table
@@ -78,9 +79,9 @@ def fit_splits(
 
     if not len(all_features):
         return
-    on_gpu, results = model.jobs_on_gpu(all_features), []
+    batching, results = model.batching(all_features), []
     with progress_bar(model.name, len(all_features)) as advance:
-        for label, arrays in run_jobs(model.work, jobs(), pool, checkpoints, on_gpu):
+        for label, arrays in run_jobs(model.work, jobs(), pool, checkpoints, batching):
             if arrays is not None:
                 results.append((label, arrays))
                 continue

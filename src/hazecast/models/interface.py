@@ -109,6 +109,13 @@ class Diagnostics(NamedTuple):
     logs: list[RunLog]
 
 
+class Batching(NamedTuple):
+    """How many jobs `work` gets at once, and whether it runs them on a GPU."""
+
+    jobs: int = 1
+    on_gpu: bool = False
+
+
 F = TypeVar("F", bound=Features)
 
 
@@ -156,12 +163,11 @@ class Model(ABC, Generic[F]):
 
     @staticmethod
     def work(jobs: list[Any]) -> list[Arrays]:
-        """Runs in a worker. It gets one job at a time, except on a GPU."""
+        """Runs in a worker."""
         return []
 
-    def jobs_on_gpu(self, all_features: Iterable[F]) -> int:
-        """How many jobs to give a GPU at once. Zero if they run on CPUs."""
-        return 0
+    def batching(self, all_features: Iterable[F]) -> Batching:
+        return Batching()
 
     @abstractmethod
     def fit(self, features: F, split: Split, results: list[tuple[Any, Arrays]], past: pd.DataFrame) -> list[Fitted]:

@@ -25,12 +25,6 @@ def model_info(name: str) -> ModelInfo:
     return KNOWN.get(name) or ModelInfo(name, name, colour, "A model added to this study")
 
 
-def in_order(names: Iterable[str]) -> list[str]:
-    """Each once. Researchers' own models come last."""
-    found = set(names)
-    return [name for name in KNOWN if name in found] + sorted(found - KNOWN.keys())
-
-
 def models_for(settings: Any) -> list[Model]:
     """A model finds its own parameters under its name. A paper's runs if it is among the `paper_models`."""
     return [

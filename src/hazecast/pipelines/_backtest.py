@@ -10,7 +10,7 @@ from kedro.pipeline import Node, Pipeline
 from hazecast.backtest.caveats import scores_caveat
 from hazecast.backtest.checkpoints import Checkpoints
 from hazecast.backtest.driver import AllFeatures, backtest_model, gather, make_features
-from hazecast.backtest.jobs import workers
+from hazecast.backtest.workers import workers
 from hazecast.data.network import Network
 from hazecast.features.protocols import Backtest, check_history
 from hazecast.models.interface import Fit, Model, Prediction
@@ -93,7 +93,8 @@ def backtest_pipeline(
     ]
     if diagnostics:
         inputs = shared | {"fits": f"{prefix}_fits"}
-        nodes.append(Node(_giving(diagnose, diagnostics), inputs, diagnostics, name=f"diagnose_{prefix}"))
+        # Kedro runs nodes that are ready by name. This one comes before the blend, so its logs are written meanwhile.
+        nodes.append(Node(_giving(diagnose, diagnostics), inputs, diagnostics, name=f"assess_{prefix}"))
     return Pipeline(nodes)
 
 

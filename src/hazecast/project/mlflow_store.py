@@ -4,7 +4,7 @@ import logging
 import sqlite3
 import time
 from collections.abc import Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from functools import cache
 from pathlib import Path
 
@@ -50,6 +50,18 @@ def mended_store(uri: str, project: Path, artifacts: str | None) -> Iterator[Non
         if path.exists() and artifacts and "://" not in artifacts and not Path(artifacts).is_absolute():
             _follow_move(path, project, Path(artifacts))
         yield
+        _run_pragma(path, "journal_mode = wal")  # A write then waits for the disk once, not three times.
+
+
+def flush_store(uri: str) -> None:
+    """Empty the write-ahead log into the store, so that a copy of that one file is whole."""
+    if uri.startswith(SQLITE):
+        _run_pragma(Path(uri.removeprefix(SQLITE)), "wal_checkpoint(truncate)")
+
+
+def _run_pragma(path: Path, pragma: str) -> None:
+    with closing(sqlite3.connect(path)) as store, suppress(sqlite3.OperationalError):  # Another run is using it.
+        store.execute(f"pragma {pragma}")
 
 
 def _is_whole(path: Path) -> bool:

@@ -14,7 +14,8 @@ from kedro_mlflow.io.catalog.switch_catalog_logging import switch_catalog_loggin
 from hazecast.project.comparing import headline
 from hazecast.project.configuration import dotted
 from hazecast.project.folders import DEFAULT_STUDY
-from hazecast.project.mlflow_store import mended_store, never_fatal
+from hazecast.project.mlflow_store import flush_store, mended_store, never_fatal
+from hazecast.project.nested_runs import finish_logging
 
 LONGEST_VALUE = 5000
 """MLflow refuses parameters and tags not much longer."""
@@ -80,6 +81,7 @@ class Recorder:
 
     def end(self, status: str, cause: str = "") -> None:
         """A failure's cause is the tag `error`. A run that the caller began is the caller's to end."""
+        finish_logging()
         if self._run_id and not self._callers_run:
             with never_fatal():
                 self.join_thread()
@@ -87,3 +89,4 @@ class Recorder:
                     mlflow.set_tag("error", cause[:LONGEST_VALUE])
             self._run_id = None
             mlflow.end_run(status)
+            flush_store(mlflow.get_tracking_uri())

@@ -12,7 +12,7 @@ import pandas as pd
 from hazecast.backtest.caveats import scores_caveat
 from hazecast.backtest.checkpoints import Checkpoints
 from hazecast.backtest.driver import fit_splits, make_features
-from hazecast.backtest.jobs import Workers, workers
+from hazecast.backtest.workers import Workers, workers
 from hazecast.data.forecasts import forecast_table
 from hazecast.data.network import HOUR, Network
 from hazecast.features.places import observed_days

@@ -4,12 +4,12 @@ from dataclasses import dataclass, fields
 from typing import Self
 
 import numpy as np
-import torch
 
-from hazecast.models.lstm.network import BatchedLstm, Weights, by_step
+from hazecast.models.lstm.cell import Activations, next_states
 from hazecast.models.lstm.settings import Activation
 
-PREDICTION_BATCH = 256
+PREDICTION_ROWS = 2048
+"""Samples times learners. So many at once stay in the processor's cache."""
 
 
 @dataclass(frozen=True)
@@ -49,11 +49,19 @@ class Bag:
         return type(self)(**{name: values[:learners] for name, values in self.arrays().items()})
 
     def predict(self, inputs: np.ndarray, activation: Activation) -> np.ndarray:
-        """Every learner's outputs, (learner, sample, step)."""
-        weights = Weights(torch.tensor(self.gates), torch.tensor(self.head))
-        samples = by_step(torch.tensor(inputs, dtype=torch.float32))
-        outputs = [
-            BatchedLstm(activation).outputs(weights, samples, rows.expand(len(self.seeds), -1))
-            for rows in torch.arange(len(inputs)).split(PREDICTION_BATCH)
-        ]
-        return torch.cat(outputs, -1).permute(1, 2, 0).numpy()
+        """Every learner's outputs, (learner, sample, step). It uses numpy, so that a morning need not import torch."""
+        activations = Activations(lambda value: 0.5 + 0.5 * np.tanh(0.5 * value), getattr(np, activation))
+        blocks = np.array_split(inputs.astype(np.float32), 1 + len(inputs) * len(self.seeds) // PREDICTION_ROWS)
+        return np.concatenate([self._outputs(block, activations) for block in blocks], axis=1)
+
+    def _outputs(self, inputs: np.ndarray, activations: Activations) -> np.ndarray:
+        """Samples lie along the last axis in memory, which makes each gate one long run."""
+        (samples, steps, width), learners = inputs.shape, len(self.seeds)
+        joined = np.zeros((learners, self.gates.shape[1], samples), np.float32)
+        joined[:, width], cell, outputs = 1, np.float32(0), np.empty((learners, samples, steps), np.float32)
+        for step in range(steps):
+            joined[:, :width] = inputs[:, step].T
+            hidden, cell = next_states((self.gates.mT @ joined).mT, cell, activations)
+            joined[:, width + 1 :] = hidden.mT
+            outputs[..., step] = (self.head @ joined[:, width:])[:, 0]
+        return outputs

@@ -1,4 +1,4 @@
-"""A bag with all that it needs to forecast. Lightning is not imported."""
+"""A bag with all that it needs to forecast."""
 
 from dataclasses import dataclass
 from typing import Any, Self

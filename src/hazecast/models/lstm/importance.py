@@ -3,20 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import replace
-from typing import TYPE_CHECKING
 
 import numpy as np
 import pandas as pd
 
 from hazecast.features.protocols import Backtest, Split
 from hazecast.models.interface import Fit, Fitted
+from hazecast.models.lstm.fitted import FittedBag
 from hazecast.models.lstm.joining import month_shares
 from hazecast.models.lstm.sequences import Sequences
 from hazecast.models.lstm.steps import HOURS, STEP_HOURS, STEPS
 from hazecast.models.papers import PAPER_LEADS
-
-if TYPE_CHECKING:  # It imports torch.
-    from hazecast.models.lstm.fitted import FittedBag
 
 IMPORTANCE_COLUMNS = {
     "protocol": "str",
@@ -87,7 +84,7 @@ def _errors_by_bag(sequences: Sequences, bags: list[tuple[Split, Fitted]], backt
 
 
 def _shuffled_errors(
-    fitted: "FittedBag",
+    fitted: FittedBag,
     sequences: Sequences,
     places: np.ndarray,
     issues: np.ndarray,

@@ -1,7 +1,4 @@
-"""The element-wise arithmetic of training, in functions small enough to compile in seconds.
-
-Gates lie in the order of `torch.nn.LSTM`: input, forget, cell, output. Equation numbers are those of Ho et al. (2023).
-"""
+"""The element-wise arithmetic of training, in functions small enough to compile in seconds."""
 
 import functools
 import logging
@@ -12,6 +9,8 @@ from typing import Any, NamedTuple
 import torch
 from torch import Tensor
 
+from hazecast.models.lstm.activations import with_slope
+from hazecast.models.lstm.cell import four_gates, next_states
 from hazecast.models.lstm.settings import Activation
 
 ADAM_BETAS = (0.9, 0.999)
@@ -21,21 +20,11 @@ MAX_GRADIENT_NORM = 1.0
 logger = logging.getLogger(__name__)
 
 
-def _squash(value: Tensor, activation: Activation) -> Tensor:
-    return value.sin() if activation == "sin" else value.tanh()
-
-
-def _slope(value: Tensor, activation: Activation) -> Tensor:
-    return value.cos() if activation == "sin" else 1 - value.tanh().square()
-
-
 def cell_forward(
     gates: Tensor, cell: Tensor, head: Tensor, next_inputs: Tensor, rows: Tensor, activation: Activation
 ) -> tuple[Tensor, Tensor, Tensor]:
     """One step: the next step's inputs joined to the hidden state, the cell state, and the output."""
-    into, forget, candidate, out = gates.to(cell.dtype).chunk(4, -1)
-    cell = forget.sigmoid() * cell + into.sigmoid() * _squash(candidate, activation)  # Eqs. 1-3 and 5
-    hidden = out.sigmoid() * _squash(cell, activation)  # Eqs. 4 and 6
+    hidden, cell = next_states(gates.to(cell.dtype), cell, with_slope(activation, cell)[0])
     output = head[..., 0] + (head[..., 1:] * hidden).sum(-1)
     return torch.cat([next_inputs[rows], hidden.to(gates.dtype)], -1), cell, output
 
@@ -51,15 +40,16 @@ def cell_backward(
     activation: Activation,
 ) -> tuple[list[Tensor], Tensor]:
     """Gradients of the gates, in parts to be joined, and of the cell state `before` the step."""
-    into, forget, candidate, out = gates.to(after.dtype).chunk(4, -1)
-    into, forget, out = into.sigmoid(), forget.sigmoid(), out.sigmoid()
+    (sigmoid, squash), slope = with_slope(activation, after)
+    into, forget, candidate, out = four_gates(gates.to(after.dtype))
+    into, forget, out = sigmoid(into), sigmoid(forget), sigmoid(out)
     d_hidden = d_hidden + d_output[..., None] * head[..., 1:]
-    d_cell = d_cell + d_hidden * out * _slope(after, activation)
+    d_cell = d_cell + d_hidden * out * slope(after)
     d_gates = [
-        d_cell * _squash(candidate, activation) * into * (1 - into),
+        d_cell * squash(candidate) * into * (1 - into),
         d_cell * before * forget * (1 - forget),
-        d_cell * into * _slope(candidate, activation),
-        d_hidden * _squash(after, activation) * out * (1 - out),
+        d_cell * into * slope(candidate),
+        d_hidden * squash(after) * out * (1 - out),
     ]
     parts = [part.to(gates.dtype) for part in d_gates]
     # Compiled for a GPU, a join works out all four gates for each element, and doubles the time.
@@ -86,24 +76,18 @@ class Kernels(NamedTuple):
 
 def any_number_of_learners() -> AbstractContextManager[None]:
     """Learners stop one by one, so kernels compiled in here leave the first axis open. Fixing the rest is faster."""
-    return torch.compiler.config.patch(dynamic_sources=".*:0")  # type: ignore[attr-defined]
+    return torch.compiler.config.patch(unbacked_sources=".*:0")  # type: ignore[attr-defined]
 
 
 def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
-    fused = torch.compile(function)
-
-    def call(*arguments: Any) -> Any:
-        learners = len(arguments[0])
-        return fused(*arguments) if learners > 1 else function(*arguments)  # A size of one would be compiled anew.
-
-    return call
+    return torch.compile(function, options={"cpp.enable_floating_point_contract_flag": "fast"})
 
 
 @functools.cache
 def compiled_kernels(device: str) -> Kernels:
     """The same functions, each fused into one pass over memory; unchanged where there is no compiler."""
     try:
-        _compiled(_squash)(torch.zeros(8, device=device), "sin")
+        _compiled(torch.sin)(torch.zeros(8, device=device))
     except RuntimeError as error:
         logger.warning("The LSTM trains without compiled kernels, which is slower: %s", str(error).splitlines()[0])
         return Kernels()

@@ -1,4 +1,4 @@
-"""The sin-LSTM behind the model interface: a piece for each bag. Torch is imported only once a bag is used."""
+"""The sin-LSTM behind the model interface: a piece for each bag. Torch is imported only to train."""
 
 import logging
 from collections.abc import Iterable, Iterator, Mapping
@@ -10,8 +10,10 @@ import pandas as pd
 
 from hazecast.data.network import Network
 from hazecast.features.protocols import Protocol, Refit, Split, forward_refits, refit_on
-from hazecast.models.interface import Diagnostics, Features, Fit, Fitted, ModelInfo, Prediction
+from hazecast.models.interface import Batching, Diagnostics, Features, Fit, Fitted, ModelInfo, Prediction
+from hazecast.models.lstm.bag import Bag
 from hazecast.models.lstm.diagnostics import diagnose_bags
+from hazecast.models.lstm.fitted import FittedBag, prepare_bag
 from hazecast.models.lstm.joining import joined_forecasts
 from hazecast.models.lstm.plans import LstmFeatures
 from hazecast.models.lstm.sequences import build_sequences
@@ -51,8 +53,7 @@ class BaggedLstm(PaperModel[LstmFeatures]):
         return None if due.date == last else refit_on(due.date, features.dates, self.backtest, refit.months)
 
     def jobs(self, features: LstmFeatures, split: Split) -> Iterator[tuple[Any, Any]]:
-        from hazecast.models.lstm.fitted import prepare_bag
-        from hazecast.models.lstm.training import on_this_machine
+        from hazecast.models.lstm.hardware import on_this_machine
 
         for plan in features.bags(split):
             learned, data = prepare_bag(features.sequences, plan, self.backtest, self.settings)
@@ -64,19 +65,15 @@ class BaggedLstm(PaperModel[LstmFeatures]):
 
         return [bag.arrays() for bag in train_bags([data for data, _ in jobs], jobs[0][1])]
 
-    def jobs_on_gpu(self, all_features: Iterable[LstmFeatures]) -> int:
-        from hazecast.models.lstm.training import bags_at_once, on_this_machine
+    def batching(self, all_features: Iterable[LstmFeatures]) -> Batching:
+        from hazecast.models.lstm.hardware import bags_at_once, on_this_machine
 
         training = on_this_machine(self.settings.training)
-        if training.device == "cpu":
-            return 0
         shapes = ((features.most_samples, STEPS, features.sequences.width) for features in all_features)
-        return min((bags_at_once(self.settings.learners, shape, training) for shape in shapes), default=1)
+        together = min(bags_at_once(self.settings.learners, shape, training) for shape in shapes)
+        return Batching(together, training.device == "cuda")
 
     def fit(self, features: LstmFeatures, split: Split, results: list, past: pd.DataFrame) -> list[Fitted]:
-        from hazecast.models.lstm.bag import Bag
-        from hazecast.models.lstm.fitted import FittedBag
-
         shared = {"trained_at": str(features.dates[split.issues[0]].date()), "recipe": self._bag_recipe(features)}
         return [
             Fitted(
@@ -98,12 +95,10 @@ class BaggedLstm(PaperModel[LstmFeatures]):
     def diagnose(self, all_features: Iterable[LstmFeatures], fits: list[Fit]) -> Diagnostics:
         return diagnose_bags({features.pollutant: features.sequences for features in all_features}, fits, self.backtest)
 
-    def files(self, state: Any) -> dict[str, bytes]:
+    def files(self, state: FittedBag) -> dict[str, bytes]:
         return super().files(asdict(state))
 
-    def load(self, files: Mapping[str, bytes]) -> Any:
-        from hazecast.models.lstm.fitted import FittedBag
-
+    def load(self, files: Mapping[str, bytes]) -> FittedBag:
         return FittedBag.from_state(super().load(files))
 
     def _bag_recipe(self, features: LstmFeatures) -> str:

@@ -17,7 +17,7 @@ from hazecast.models.lstm.network import BatchedLstm, Step, Weights, by_step
 from hazecast.models.lstm.settings import Training
 
 BLANK_ROW = 0  # A sample with no targets, which fills short batches.
-GPU_ALIGNMENT = 8  # Tensor cores want rows of 16 bytes.
+ALIGNMENT = 8  # Tensor cores and vector registers want it, and kernels are compiled for each width.
 
 
 class _AdamState(NamedTuple):
@@ -44,7 +44,7 @@ class _Rows:
 
     def __iter__(self) -> Iterator[Tensor]:
         for number, batch in enumerate(self._table.split(self._batch_size, 1)[: self._batches.max()]):
-            yield batch[: np.flatnonzero(self._batches > number)[-1] + 1].contiguous()
+            yield batch[: np.flatnonzero(self._batches > number)[-1] + 1].clone(memory_format=torch.contiguous_format)
 
     def keep(self, learners: np.ndarray) -> None:
         self._table, self._batches = self._table[learners], self._batches[learners]
@@ -88,7 +88,7 @@ class SinLstm(LightningModule):
 
         # Narrower bags get blank inputs in front. Their weights stay zero.
         width = max(bag.inputs.shape[-1] for bag in self._bags)
-        width += -(width + 1) % GPU_ALIGNMENT if device.type == "cuda" else 0
+        width += -(width + 1) % ALIGNMENT
         self._samples, self._targets = self._joined_samples(width), self._joined_targets()
         self._best = self._initial_weights(width)
         self._adam = [_AdamState.start(weights[self._running].flatten(1)) for weights in self._best]

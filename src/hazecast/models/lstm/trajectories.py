@@ -65,11 +65,11 @@ def paths_from_winds(fields: xr.Dataset, places: np.ndarray) -> np.ndarray | Non
     # Gaps count as calm, since interpolation would spread them even to where their weight is zero.
     winds = [np.nan_to_num(component) for component in winds]
     run_times, leads = hour_numbers(fields["run_time"]), fields["lead"].to_numpy()
-    own_runs = np.repeat(np.arange(len(run_times)), len(leads))
+    issuing_runs = np.repeat(np.arange(len(run_times)), len(leads))
     arrivals = (run_times[:, None] + leads).ravel()
 
     def wind(hours: float, where: np.ndarray) -> np.ndarray:
-        runs = np.minimum(own_runs, np.searchsorted(run_times + leads[0], arrivals - hours, side="right") - 1)
+        runs = np.minimum(issuing_runs, np.searchsorted(run_times + leads[0], arrivals - hours, side="right") - 1)
         steps = np.interp(arrivals - hours - run_times[runs], leads, np.arange(len(leads)), np.nan, np.nan)
         maps = np.where(runs >= 0, runs * len(leads) + steps, np.nan)
         known = np.nan_to_num(maps)

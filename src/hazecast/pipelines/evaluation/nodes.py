@@ -6,7 +6,7 @@ import rich
 
 from hazecast.backtest.caveats import scores_caveat
 from hazecast.backtest.driver import backtest_model, make_features
-from hazecast.backtest.jobs import workers
+from hazecast.backtest.workers import workers
 from hazecast.data.network import Network
 from hazecast.features.protocols import Backtest, check_history
 from hazecast.models.baselines.model import Baselines

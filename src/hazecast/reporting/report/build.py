@@ -10,7 +10,7 @@ import pandas as pd
 from PIL import Image
 
 from hazecast.backtest.caveats import scores_caveat
-from hazecast.backtest.jobs import THIS_PROCESS, Workers
+from hazecast.backtest.workers import THIS_PROCESS, Workers
 from hazecast.data.network import Network
 from hazecast.data.pollutants import POLLUTANTS
 from hazecast.data.variables import VARIABLES
