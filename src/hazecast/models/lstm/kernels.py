@@ -16,6 +16,7 @@ from hazecast.models.lstm.settings import Activation
 ADAM_BETAS = (0.9, 0.999)
 ADAM_EPSILON = 1e-8
 MAX_GRADIENT_NORM = 1.0
+COMPILER_OPTIONS: dict[str, Any] = {"cpp.enable_floating_point_contract_flag": "fast"}  # Fused multiply-adds.
 
 logger = logging.getLogger(__name__)
 
@@ -80,7 +81,7 @@ def any_number_of_learners() -> AbstractContextManager[None]:
 
 
 def _compiled(function: Callable[..., Any]) -> Callable[..., Any]:
-    return torch.compile(function, options={"cpp.enable_floating_point_contract_flag": "fast"})
+    return torch.compile(function, options=COMPILER_OPTIONS)
 
 
 @functools.cache
