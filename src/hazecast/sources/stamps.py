@@ -37,7 +37,8 @@ def read_stamps(written: pd.Series, site: pd.Series, order: DateOrder | None, la
         )
         if starts is not None:
             return Stamps(times, zoned, "start", silent=False)
-        hour_24 = text.str.contains(HOUR_24).to_numpy()[codes]
+        suspects = text[text.str.contains("24", regex=False)]
+        hour_24 = suspects.str.contains(HOUR_24).reindex(text.index, fill_value=False).to_numpy()[codes]
     else:
         times, zoned = parse_times(written, order)
     minutes = (times.to_numpy() + np.timedelta64(30, "s")).astype("datetime64[m]").astype(np.int64) % (24 * 60)

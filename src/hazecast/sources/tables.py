@@ -162,9 +162,9 @@ def _from_cells(path: Path, cells: Cells, required: Sequence[str], layout: Layou
 def _are_dates(cells: pd.Series) -> np.ndarray:
     """Numbers count where they are the rule, as years are. In no known spelling, anything with a digit does."""
     written = pd.Series(cells.unique())
-    dates = written.str.match(DATE_TEXT)
-    if dates.all():
+    if written.str.match(r"\d{4}-\d").all():  # The usual case, which is spared a slow expression.
         return np.full(len(cells), True)
+    dates = written.str.match(DATE_TEXT)
     found = ~cells.isin(written[~dates]).to_numpy()
     numbers = cells.isin(written[~dates & written.str.fullmatch(NUMBER)]).to_numpy()
     found = found | numbers if numbers.sum() > found.sum() else found

@@ -56,7 +56,8 @@ def _parse_text(text: pd.Series, order: DateOrder | None, layout: str | None) ->
         days = pd.to_timedelta(text.str.replace(",", ".").astype(float), unit="D").dt.round("min")
         return (SPREADSHEET_EPOCH + days).astype("datetime64[s]"), pd.Series(False, text.index)
     if layout is None:
-        text = _with_separators(_year_first(text, order))
+        text = _year_first(text, order)
+        text = text if text.str.match(rf"{ISO_DATE}\d\d?:").all() else _with_separators(text)
     text, ends_day = _without_hour_24(text, layout)
     text, zoned = _with_plain_offsets(text)
     times = pd.to_datetime(text, format=layout or "ISO8601", errors="coerce", utc=True)
@@ -69,8 +70,8 @@ def _parse_text(text: pd.Series, order: DateOrder | None, layout: str | None) ->
 
 
 def _with_separators(text: pd.Series) -> pd.Series:
-    if not text.str.match(rf"{ISO_DATE}\d\d?:").all():
-        for spelling, standard in BARE_NUMBERS.items():
+    for spelling, standard in BARE_NUMBERS.items():
+        if text.str.match(spelling).any():  # Far quicker than replacing.
             text = text.str.replace(spelling, standard, regex=True)
     return text
 

@@ -3,12 +3,15 @@
 import functools
 import re
 import unicodedata
+from typing import TYPE_CHECKING
 
 import numpy as np
-import pint
 
 from hazecast.data.variables import VARIABLES
 from hazecast.messages.errors import InputError
+
+if TYPE_CHECKING:
+    import pint
 
 LITRE_ATMOSPHERES = 0.082057366  # The gas constant, per mole and kelvin.
 AIR_MOLAR_MASS = 28.965
@@ -46,7 +49,9 @@ BY_SPELLING = {spelling: unit for unit, spellings in SPELLINGS.items() for spell
 
 
 @functools.cache
-def _registry() -> pint.UnitRegistry:
+def _registry() -> "pint.UnitRegistry":
+    import pint  # Files that are in hazecast's units never need it.
+
     registry: pint.UnitRegistry = pint.UnitRegistry()
     registry.define("ppb = 1e-9")
     registry.define("pphm = 1e-8")
@@ -58,7 +63,7 @@ def _registry() -> pint.UnitRegistry:
 
 
 @functools.cache
-def _parse(unit: str) -> pint.Unit:
+def _parse(unit: str) -> "pint.Unit":
     plain = unicodedata.normalize("NFKC", unit).replace("\N{GREEK SMALL LETTER MU}", "u")
     folded = plain.casefold().replace("\N{GREEK SMALL LETTER MU}", "u").replace("\N{MINUS SIGN}", "-")
     key = re.sub(r"\s|(?<=[a-z])[.\N{MIDDLE DOT}](?=[a-z])", "", folded)

@@ -94,8 +94,8 @@ def _units(
     """Each unit of a column with its rows: from the mapping, or else the header, the row of units or their column."""
     name, unit = split_header(columns[column])
     header = mapping.unit_column or (unit_column(table) if len(columns) == 1 else None)
-    stated = table.column(header).astype("str").mask(numbers.isna(), "") if header else pd.Series(dtype="str")
-    distinct = [one for one in stated.dropna().unique() if one]
+    stated = table.column(header).astype("str").mask(numbers.isna(), "") if header else None
+    distinct = [one for one in stated.dropna().unique() if one] if stated is not None else []
     if unit and len({column_key(one).replace("\N{GREEK SMALL LETTER MU}", "u") for one in distinct}) > 1:
         raise InputError(
             f"'{header}' gives '{column}' in {' and '.join(distinct)}. Choose its rows with `where`, or map it as "
@@ -103,7 +103,7 @@ def _units(
         )
     if unit := unit or table.units.get(table.header(column)):
         return [(unit, True)]
-    if header and not stated.hasnans:
+    if stated is not None and not stated.hasnans:
         return [(one, (stated == one).to_numpy()) for one in distinct]
     if unit := name_and_unit(table.header(column))[1]:
         return [(unit, True)]
