@@ -4,17 +4,20 @@
 
 The models' forecasts are observations with noise, since only their number matters. The time covers reading the saved
 network and forecasts, the baselines, scoring, and writing every file. It leaves out imports and MLflow.
+Workers draw the figures. The peak of memory includes making the inputs.
 """
 
 import argparse
 import json
 import logging
+import resource
 import time
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
 import pandas as pd
+import psutil
 from kedro.io import DataCatalog
 from kedro.runner import SequentialRunner
 from scipy.stats import norm
@@ -72,7 +75,14 @@ def measure(folder: Path, share: float, test_start: str) -> dict[str, float]:
     del network, rows, blend, reasons
     start, cpu_start = time.perf_counter(), time.process_time()
     SequentialRunner().run(create_pipeline(), catalog)
-    seconds = {"wall_seconds": time.perf_counter() - start, "cpu_seconds": time.process_time() - cpu_start}
+    workers = psutil.Process().children()
+    seconds = {
+        "wall_seconds": time.perf_counter() - start,
+        "cpu_seconds": time.process_time() - cpu_start,
+        "workers_cpu_seconds": sum(sum(worker.cpu_times()[:2]) for worker in workers),
+        "peak_gb": resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6,
+        "workers_gb": sum(worker.memory_info().rss for worker in workers) / 1e9,
+    }
     outputs = folder / "08_reporting"
     with (outputs / "daily.csv").open("rb") as daily:
         counts = {"sites": sizes["sites"], "forecasts": sum(1 for _ in daily) - 1}

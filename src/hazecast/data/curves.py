@@ -23,7 +23,9 @@ def curve_rows(
     cells = issues, positions = np.nonzero(~np.isnan(columns["forecast"]))
     issue_dates = dates.to_numpy()[issues]
     times = {"issue_date": issue_dates, "time": issue_dates + np.array(hours)[positions] * HOUR, "members": members}
-    return pd.DataFrame(labels | times | {name: values[cells] for name, values in columns.items()})
+    # Left to pandas, each label would first become a Python object in every row.
+    texts = {name: pd.array([label], "str").repeat(len(issues)) for name, label in labels.items()}
+    return pd.DataFrame(texts | times | {name: values[cells] for name, values in columns.items()}, copy=False)
 
 
 def ensemble_band(members: np.ndarray) -> dict[str, np.ndarray]:

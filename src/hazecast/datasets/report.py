@@ -48,7 +48,7 @@ class PreviewDataset(MatplotlibDataset):
         super().__init__(filepath=filepath, **options)
         self.path = Path(filepath)
 
-    def save(self, data: list[Image.Image]) -> None:  # type: ignore[override]
+    def save(self, data: list[Image.Image]) -> None:
         if not data:
             self.path.unlink(missing_ok=True)
             return

@@ -22,7 +22,7 @@ FORMAT = 1
 class CsvDataset(csv_dataset.CSVDataset):
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
 
-    DEFAULT_LOAD_ARGS: ClassVar[dict[str, Any]] = {  # type: ignore[misc]
+    DEFAULT_LOAD_ARGS: ClassVar[dict[str, Any]] = {
         "dtype": dict.fromkeys(["site", "group", "region", "source", "member"], "str"),
         "keep_default_na": False,
         "na_values": "",

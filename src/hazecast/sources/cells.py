@@ -87,7 +87,7 @@ def text_cells(path: Path, names: Collection[str], encoding: str, delimiter: str
             content = "".join("\t".join(line.lstrip("\ufeff").split()) + "\n" for line in file).encode()
         open_bytes, delimiter, encoding = partial(io.BytesIO, content), "\t", "utf-8"
     else:
-        open_bytes = partial(path.open, "rb")
+        open_bytes = partial(io.FileIO, path)
     with io.TextIOWrapper(open_bytes(), encoding) as file:
         lines = [file.readline().lstrip("\ufeff") for _ in range(HEADER_SEARCH_ROWS)]
     if not "".join(lines).strip():

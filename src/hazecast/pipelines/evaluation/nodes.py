@@ -3,6 +3,7 @@ from typing import Any
 
 import pandas as pd
 import rich
+from joblib import cpu_count
 
 from hazecast.backtest.caveats import scores_caveat
 from hazecast.backtest.driver import backtest_model, make_features
@@ -12,6 +13,7 @@ from hazecast.features.protocols import Backtest, check_history
 from hazecast.models.baselines.model import Baselines
 from hazecast.models.forests.sweep import sweep_table
 from hazecast.reporting.report.build import build_report
+from hazecast.reporting.report.drawing import load_fonts
 from hazecast.reporting.settings import ReportOptions
 from hazecast.reporting.summary import headline_metrics, score_tables
 from hazecast.service.archive import BulletinArchive
@@ -32,9 +34,17 @@ def forecast_baselines(network: Network, backtest: Backtest) -> tuple[pd.DataFra
 def pair_with_observations(
     observed: pd.DataFrame, archive: BulletinArchive, network: Network, backtest: Backtest, **forecasts: pd.DataFrame
 ) -> pd.DataFrame:
+    _ready_workers_to_draw()
     tested = daily_table(list(forecasts.values()), network, backtest, observed, scores_caveat(network, backtest))
     in_service = [rows(archive, network, backtest) for rows in (issued_daily, published_daily)]
     return pd.concat([tested, *filter(len, in_service)], ignore_index=True)
+
+
+def _ready_workers_to_draw() -> None:
+    """They load Matplotlib while this process scores."""
+    with workers(None, processes=True) as pool:
+        for _ in range(cpu_count()):
+            pool.submit(load_fonts)
 
 
 def score_days(daily: pd.DataFrame, network: Network, backtest: Backtest) -> tuple[pd.DataFrame, dict[Key, Comparison]]:

@@ -21,6 +21,7 @@ from PIL import Image
 
 from hazecast.reporting.colours import MUTED
 from hazecast.reporting.figures import SMALL_TEXT, styled
+from hazecast.reporting.fonts import figure_families
 
 PADDING_INCHES = 0.05
 PREVIEW_DPI = 130
@@ -44,6 +45,10 @@ class Drawing(NamedTuple):
     pieces: SvgPieces
     words: str
     """All of the figure's text."""
+
+
+def load_fonts() -> None:
+    figure_families("")
 
 
 def draw(figure: Figure, name: str, title: str, heading: str, site_names: str, with_preview: bool) -> Drawing:
