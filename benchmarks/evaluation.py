@@ -25,6 +25,7 @@ from studies import study_configuration, study_network, study_settings
 
 from hazecast.data.forecasts import QUANTILES, forecast_table
 from hazecast.data.network import Network
+from hazecast.models.blend.reasons import REST, TYPICAL
 from hazecast.pipelines.evaluation import create_pipeline
 from hazecast.project.issue_hours import with_one_hour
 from hazecast.project.parameters import Settings
@@ -38,7 +39,7 @@ FILES = {
     "lstm_forecasts": ["sin_lstm"],
     "blend_forecasts": ["blend"],
 }
-REASONS = ["starting value", "recent readings", "raw model", "wind", "temperature", "the rest"]
+REASONS = [TYPICAL, "recent readings", "raw model", "wind", "temperature", REST]
 
 
 def noisy_forecasts(network: Network, settings: Settings) -> pd.DataFrame:

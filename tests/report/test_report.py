@@ -4,19 +4,21 @@ import base64
 import io
 import json
 import re
+import sys
 
 import numpy as np
 import pandas as pd
 import pytest
 from browser import layout_faults, opened
 from fontTools.ttLib import TTFont
+from joblib.externals.loky import ProcessPoolExecutor
 from matplotlib.figure import Figure
 from PIL import Image
 from reports import EXTRA_MODEL, bare_report, day_one, full_report
 
 from hazecast.datasets.report import ExhibitsDataset, PreviewDataset
 from hazecast.messages.errors import InputError
-from hazecast.reporting.figures import styled
+from hazecast.reporting.figures import PointLabels, styled
 from hazecast.reporting.outlines import Outlines, read_geojson
 from hazecast.reporting.report.drawing import draw
 from hazecast.reporting.report.panels import grid
@@ -169,6 +171,20 @@ def test_the_browser_check_finds_faults(tmp_path):
         faults = layout_faults(page)
     assert 'at 1366px, clash: chart: "one" overlaps "two"' in faults
     assert "at 390px, the page is 608px wide" in faults
+
+
+def test_a_worker_draws_what_this_process_would_and_loads_no_model():
+    def job():
+        with styled():
+            figure, panels = grid(2, "Observed", "Forecast")
+            PointLabels(panels[0], [("종로구", 0.5, 0.5)])
+        return figure, "name", "Title", "Heading", "종로구", True
+
+    with ProcessPoolExecutor(1) as pool:
+        there = pool.submit(draw, *job()).result()
+        loaded = pool.submit(lambda: set(sys.modules)).result()
+    assert there == draw(*job())
+    assert not loaded & {"pandas", "sklearn", "torch"}
 
 
 def test_panels_in_every_row_share_one_scale():

@@ -1,15 +1,8 @@
-"""The agencies' colours for categories, and colours that colour-blind readers can tell apart for the rest."""
-
-from hazecast.standards.standard import standard_named
+"""The colours of pages and figures, which colour-blind readers can tell apart."""
 
 INK, MUTED, RULE = "#1c2530", "#566270", "#d5dbe2"
 PALETTE = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#56b4e9", "#d55e00", "#f0e442", "#000000")
 """Okabe and Ito's."""
-
-
-def category_colours(standard: str) -> tuple[str, ...]:
-    """From the first category up."""
-    return tuple(category.colour for category in standard_named(standard).categories)
 
 
 def ink_on(colour: str) -> str:

@@ -2,16 +2,19 @@
 
 from hazecast.data.pollutants import POLLUTANTS
 from hazecast.data.variables import SPECIES, VARIABLES
-from hazecast.models.registry import model_info
 
 LABELS = {name: name.upper() for name in SPECIES} | {name: pollutant.label for name, pollutant in POLLUTANTS.items()}
 
 
 def model_label(model: str) -> str:
+    from hazecast.models.registry import model_info  # Workers that only draw need not load every model's libraries.
+
     return model_info(model).label
 
 
 def model_colour(model: str) -> str:
+    from hazecast.models.registry import model_info
+
     return model_info(model).colour
 
 

@@ -5,7 +5,6 @@ from typing import Any, NamedTuple
 
 import pandas as pd
 
-from hazecast.reporting.colours import category_colours
 from hazecast.reporting.names import lead_name, model_label
 from hazecast.reporting.report.columns import COLUMNS, column, qualified
 from hazecast.reporting.report.data import ReportData
@@ -68,7 +67,7 @@ class _Formatter:
         self._data, self._rows = data, rows
         self._columns = {name: column(name, data.models) for name in rows}
         categories = data.scale.names if data.scale else ()
-        self._colours = dict(zip(categories, category_colours(data.settings.standard), strict=False))
+        self._colours = dict(zip(categories, data.category_colours, strict=False))
 
     def heading(self, name: str) -> Cell:
         described = self._columns[name]

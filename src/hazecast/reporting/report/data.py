@@ -17,6 +17,7 @@ from hazecast.reporting.outlines import Outlines
 from hazecast.reporting.report.exhibits import MissingData, Row, View
 from hazecast.reporting.settings import ReportOptions
 from hazecast.standards.categories import EVENT_CATEGORY, Scale
+from hazecast.standards.standard import standard_named
 from hazecast.verification.bootstrap import Estimate, rmse_skill
 from hazecast.verification.comparison import NO_REGION, Comparison, Key
 
@@ -82,6 +83,11 @@ class ReportData:
         raise MissingData(
             f"categories, and the {self.settings.standard} standard has none for {label(self.pollutant).lower()}"
         )
+
+    @property
+    def category_colours(self) -> list[str]:
+        """The agency's, from the first category up."""
+        return [category.colour for category in standard_named(self.settings.standard).categories]
 
     def shown(self, values: ArrayLike) -> np.ndarray:
         """Daily values as the standard rounds them, so that no number on the page lies in two categories."""

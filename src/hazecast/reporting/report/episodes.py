@@ -3,7 +3,6 @@
 import numpy as np
 import pandas as pd
 
-from hazecast.reporting.colours import category_colours
 from hazecast.reporting.names import lead_name, model_colour, model_label
 from hazecast.reporting.report.data import ReportData, view_of
 from hazecast.reporting.report.exhibits import ChartExhibit, TableExhibit
@@ -49,7 +48,7 @@ def episode_series(data: ReportData) -> ChartExhibit:
         top = axes.set_ylim(0)[1]
         if main.scale:
             edges = np.minimum([0, *main.scale.floors, np.inf], top)
-            colours = category_colours(data.settings.standard)[: len(edges) - 1]
+            colours = data.category_colours[: len(edges) - 1]
             axes.vlines([-0.72] * len(colours), edges[:-1], edges[1:], colours, linewidth=6)
     bands = [
         symbol(f"{model_label(model)}, 80%", model_colour(model), line="-", linewidth=8, alpha=BAND_OPACITY)
