@@ -55,6 +55,7 @@ def copy_project(folder):
 
 
 def kedro_run(project, *arguments, **environment):
+    """In a new interpreter, which takes seconds. Unless that is the point, use `commands.hazecast`."""
     command = [sys.executable, "-m", "kedro", "run", *arguments]
     environment = os.environ | {"COLUMNS": "200"} | environment
     return subprocess.run(command, cwd=project, env=environment, capture_output=True, text=True, timeout=600)

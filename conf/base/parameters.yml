@@ -1,4 +1,4 @@
-# docs/configuration.md describes every parameter.
+# docs/parameters.md describes every parameter.
 input_dir: ${globals:input_dir}
 output_dir: ${globals:output_dir}
 

@@ -3,8 +3,9 @@ from datetime import datetime, timedelta
 
 import pandas as pd
 from agencies.samples import SITE
+from commands import hazecast
 from download.services import KEYS, SECOND_SITE, Reply, Services
-from support import QUICK, copy_project, kedro_run
+from support import QUICK, copy_project
 
 from hazecast.data.network_file import read_network
 from hazecast.download.limits import Clock
@@ -14,7 +15,7 @@ CLOSED_SITE = "060010021"
 
 
 def succeeds(project, *arguments, statuses=(0,)):
-    run = kedro_run(project, "--env", "live", *arguments, LOKY_MAX_CPU_COUNT="1")  # A worker is slow to start.
+    run = hazecast(project, "--env", "live", *arguments)
     assert run.returncode in statuses, run.stdout + run.stderr
     return run.stdout + run.stderr
 

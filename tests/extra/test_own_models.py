@@ -8,8 +8,9 @@ import mlflow
 import pandas as pd
 import pytest
 from backtests import backtest
+from commands import hazecast
 from networks import simulated
-from support import ROOT, copy_project, kedro_run, settings
+from support import ROOT, copy_project, settings
 from verification.test_the_wall import without_the_future
 
 from hazecast.messages.errors import InputError
@@ -38,7 +39,7 @@ def test_the_pages_command_scores_both_models(tmp_path):
         f"inputs: {{type: hazecast.datasets.inputs.SimulatedDataset, {simulation}}}"
     )
     (project / "conf/demo/parameters.yml").write_text("{paper_models: [], test_start: 2021-06-15}")
-    run = kedro_run(project, *shlex.split(COMMAND)[2:])
+    run = hazecast(project, *shlex.split(COMMAND)[2:])
     assert run.returncode == 0, run.stdout + run.stderr
 
     reporting = project / "data/demo/08_reporting"

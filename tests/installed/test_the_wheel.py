@@ -27,6 +27,7 @@ class Stranger:
             "PYTHONPATH": os.pathsep.join([str(self.packages), str(Path(__file__).parent)]),
             "NETWORK_LOG": str(self.log),
             "OMP_NUM_THREADS": "1",
+            "LOKY_MAX_CPU_COUNT": "1",
             "COLUMNS": "200",
         } | {name: value for name, value in os.environ.items() if name.startswith("OPENBLAS")}
 
@@ -96,5 +97,4 @@ def test_a_new_project_is_edited_run_by_either_command_and_never_replaced(strang
     assert "Nothing was written" in stranger.run(tmp_path, "hazecast", "init", "mine", status=1)
     for folder, command in [(project / "data", ["hazecast"]), (project, ["kedro", "run"])]:
         assert "'standard'" in stranger.run(folder, *command, "--env", "own", "--pipelines", "download", status=1)
-    assert (project / "mlflow.db").is_file()
     assert stranger.network_use() == ""

@@ -40,8 +40,6 @@ PARAMETERS = {
     "agency": {"name": "Basin Air District", "state_code": "BJ"},
 }
 
-pytestmark = pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
-
 
 def write_inputs(source, folder):
     folder.mkdir(parents=True)
@@ -57,14 +55,14 @@ def with_saturday_in_the_west(text, forecast):
     return re.sub(r"(?m)^(West +\| Sat 2015-03-07) \|.*$", rf"\1 | {forecast} | PM2.5 | yes", text)
 
 
-def friday_afternoon(project):
+def friday_afternoon(project, now):
     """By the commands. The first edit contradicts itself, and the second has a slip that is then corrected."""
-    printed = [typed(project, "--pipelines forecast --params issue_time=2015-03-06")]
-    path = project / typed(project, "draft").split()[-1]
+    printed = [typed(project, "--pipelines forecast --params issue_time=2015-03-06", now=now)]
+    path = project / typed(project, "draft", now=now).split()[-1]
     text = path.read_text("utf-8-sig").replace("Author: ", "Author: Duty desk") + "Still air holds the haze in.\n"
     for forecast, status in [("180 | moderate", 1), ("18 |", 0), ("180 | red", 0)]:
         path.write_text(with_saturday_in_the_west(text, forecast), "utf-8")
-        printed.append(typed(project, "publish", status))
+        printed.append(typed(project, "publish", status, now))
     return printed
 
 
@@ -85,7 +83,7 @@ def week(real_data, tmp_path_factory):
             now = time - OFFSET + pd.Timedelta(minutes=5)
             patch.setattr(issue_dates, "utc_now", lambda now=now: now)
             if time == FRIDAY:
-                printed = friday_afternoon(project)
+                printed = friday_afternoon(project, now)
                 continue
             known = since(known_at(network, now), now - pd.Timedelta(days=60))
             files.archive.add(

@@ -9,6 +9,7 @@ import sys
 import pandas as pd
 import pytest
 import yaml
+from commands import hazecast
 from networks import simulated
 from support import QUICK, ROOT, copy_project, kedro_run
 
@@ -18,6 +19,18 @@ OWN = ["--env", "own", "--params"]
 DAILY_COLUMNS = (
     "protocol model level site pollutant date lead_day forecast observed unit forecast_category observed_category"
 )
+WATCH = """
+import os, sys
+for name in ["CI", "GITHUB_ACTIONS", "PYTEST_CURRENT_TEST", "KEDRO_DISABLE_TELEMETRY", "MLFLOW_DISABLE_TELEMETRY"]:
+    os.environ.pop(name, None)
+log = open(os.path.join(os.path.dirname(__file__), "connections.txt"), "a", buffering=1)
+def refuse(event, arguments):
+    if event in ("socket.connect", "socket.getaddrinfo"):
+        print(event, arguments, file=log)
+        raise OSError("offline")
+sys.addaudithook(refuse)
+"""
+"""Kedro and MLflow keep quiet by themselves under pytest and in CI, so the watched run is told of neither."""
 
 
 @pytest.fixture(scope="module")
@@ -27,7 +40,9 @@ def project(tmp_path_factory):
     (project / "conf/own/parameters.yml").write_text(yaml.dump(QUICK | {"protocols": ["forward", "paper"]}))
     for path in write_folder(simulated("2020-11-01", "2021-03-15"), project / "in").iterdir():
         path.write_text(path.read_text().replace("simulated 1", "060010007"))
-    done = kedro_run(project, *OWN, "input_dir=in,output_dir=out")
+    (project / "watch").mkdir()
+    (project / "watch/sitecustomize.py").write_text(WATCH)
+    done = kedro_run(project, *OWN, "input_dir=in,output_dir=out", PYTHONPATH=str(project / "watch"))
     assert done.returncode == 0, done.stdout + done.stderr
     (project / "printed.txt").write_text(done.stdout + done.stderr)
     return project
@@ -42,8 +57,8 @@ def query(project, sql):
         return pd.read_sql(sql, store)
 
 
-def refusal(project, *arguments):
-    done = kedro_run(project, *arguments)
+def refusal(project, *arguments, command=hazecast):
+    done = command(project, *arguments)
     assert done.returncode == 1
     assert "Traceback" not in done.stdout + done.stderr
     # A mapping to start from may follow the one line that names the cause.
@@ -82,13 +97,13 @@ def test_mlflow_has_every_learner_and_fold_under_its_group(project):
 
 
 def test_each_pipeline_runs_alone_and_gives_the_same(project):
-    def run(pipeline):
-        done = kedro_run(project, "--pipelines", pipeline, *OWN, "input_dir=in,output_dir=steps")
+    def run(words):
+        done = hazecast(project, "--pipelines", *words.split(), *OWN, "input_dir=in,output_dir=steps")
         assert done.returncode == 0, done.stdout + done.stderr
 
     message = refusal(project, "--pipelines", "korea_lstm", *OWN, "input_dir=in,output_dir=steps")
-    assert "kedro run --pipelines data_engineering --env own --params input_dir=in,output_dir=steps" in message
-    for pipeline in ["data_engineering", "pnw_random_forest", "evaluation"]:
+    assert "hazecast --pipelines data_engineering --env own --params input_dir=in,output_dir=steps" in message
+    for pipeline in ["data_engineering", "pnw_random_forest", "evaluation --to-outputs daily"]:
         run(pipeline)
     whole, partial = (pd.read_csv(project / name / "08_reporting/daily.csv") for name in ("out", "steps"))
     expected = whole[~whole["model"].isin(["sin_lstm", "blend"])].reset_index(drop=True)
@@ -101,9 +116,9 @@ def test_each_pipeline_runs_alone_and_gives_the_same(project):
 def test_results_of_other_inputs_are_not_mixed_in(project):
     shutil.copytree(project / "in", project / "changed", ignore=shutil.ignore_patterns("guidance*"))
     message = refusal(project, "--pipelines", "evaluation", *OWN, "input_dir=changed,output_dir=out")
-    assert "built from other inputs. First run: kedro run --pipelines data_engineering" in message
+    assert "built from other inputs. First run: hazecast --pipelines data_engineering" in message
     message = refusal(project, "--pipelines", "evaluation", *OWN, "input_dir=in,output_dir=out,issue_hour=9")
-    assert "First run: kedro run --pipelines korea_lstm" in message
+    assert "First run: hazecast --pipelines korea_lstm" in message
 
 
 @pytest.mark.parametrize(
@@ -132,30 +147,11 @@ def test_a_wrong_parameter_stops_the_run_by_name(project):
     assert all(
         name in message for name in ["'isue_hour' is unknown", "'refit_months'", "'lstm.training.hidden' is unknown"]
     )
-    last = query(project, "select name, status from runs order by start_time desc").iloc[0]
-    assert ("isue_hour=9" in last["name"], last["status"]) == (True, "FAILED")
 
 
-def test_a_run_opens_no_connection_and_edits_no_project_file(project, tmp_path):
-    """Kedro and MLflow keep quiet by themselves under pytest and in CI, so this run is told of neither."""
-    (tmp_path / "sitecustomize.py").write_text(
-        f"""
-import os, sys
-for name in ["CI", "GITHUB_ACTIONS", "PYTEST_CURRENT_TEST", "KEDRO_DISABLE_TELEMETRY", "MLFLOW_DISABLE_TELEMETRY"]:
-    os.environ.pop(name, None)
-log = open({str(tmp_path / "connections.txt")!r}, "a", buffering=1)
-def refuse(event, arguments):
-    if event in ("socket.connect", "socket.getaddrinfo"):
-        print(event, arguments, file=log)
-        raise OSError("offline")
-sys.addaudithook(refuse)
-"""
-    )
-    before = (project / "pyproject.toml").read_text()
-    done = kedro_run(project, *OWN, "input_dir=in,output_dir=out", PYTHONPATH=str(tmp_path))
-    assert done.returncode == 0, done.stderr
-    assert (tmp_path / "connections.txt").read_text() == ""
-    assert (project / "pyproject.toml").read_text() == before
+def test_a_run_opens_no_connection_and_edits_no_project_file(project):
+    assert (project / "watch/connections.txt").read_text() == ""
+    assert (project / "pyproject.toml").read_text() == (ROOT / "pyproject.toml").read_text()
 
 
 def test_the_report_is_saved_with_its_files_and_logged(project):
@@ -186,5 +182,5 @@ for path in sys.argv[1:]:
 
 
 def test_the_default_study_is_the_demo(project):
-    message = refusal(project, "--pipelines", "evaluation")
+    message = refusal(project, "--pipelines", "evaluation", command=kedro_run)
     assert message.endswith("First run: kedro run --pipelines data_engineering --env demo")

@@ -23,9 +23,6 @@ MORNINGS = pd.date_range("2021-06-10", periods=2)
 PARAMETERS = QUICK | {"paper_models": ["forests"], "test_start": "2021-06-10"}
 
 
-pytestmark = pytest.mark.filterwarnings("ignore:This process .* is multi-threaded")
-
-
 def table(project, name):
     return pd.read_csv(project / "data/own/08_reporting" / name)
 
