@@ -9,6 +9,8 @@ import hazecast
 LIBRARIES = [
     "commands",
     "pytest",
+    "IPython",  # MLflow asks it whether a run is in a notebook.
+    "dask.array",
     "matplotlib.backends.backend_agg",
     "matplotlib.backends.backend_pdf",
     "matplotlib.backends.backend_svg",
