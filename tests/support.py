@@ -23,6 +23,7 @@ QUICK = {
 
 
 def configuration(study):
+    OmegaConf.clear_resolver("hour_folder")  # Another test's loader may have left it at a later hour.
     return OmegaConfigLoader(str(ROOT / "conf"), env=study, **CONFIG_LOADER_ARGS)
 
 

@@ -4,6 +4,7 @@ import click
 import pytest
 from click.testing import CliRunner
 from kedro.config import OmegaConfigLoader
+from kedro.framework.project import configure_project
 from kedro.pipeline import Pipeline
 from support import ROOT
 
@@ -15,6 +16,7 @@ from hazecast.messages.errors import RunFirst
 def typed(monkeypatch):
     """Runs the command with `job` in place of Kedro's session."""
     monkeypatch.chdir(ROOT)
+    configure_project("hazecast")
 
     def run(job, *words, program="kedro"):
         monkeypatch.setattr(cli, "kedro_run", click.Command("run", callback=lambda **_: job()))

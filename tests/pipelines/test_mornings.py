@@ -69,7 +69,8 @@ def test_the_mornings_give_the_backtests_forecasts(service):
 def test_evaluation_scores_the_archive_and_the_call_apart_from_the_backtest(service):
     scores = table(service[0], "scores.csv").query("pollutant == 'pm25' and grouping == 'all' and score == 'accuracy'")
     counts = scores.query("lead_day == 1").set_index(["protocol", "model"])["n"]
-    assert (counts["replayed", "blend"], counts["issued", "blend"], counts["issued", "official"]) == (2, 2, 1)
+    assert (counts["replayed", "blend"], counts["replayed", "official"]) == (4, 1)
+    assert "issued" not in counts  # The second morning was made years after its day.
     assert counts["forward", "blend"] > 4
     assert ("forward", "official") not in counts
 
