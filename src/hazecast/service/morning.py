@@ -1,13 +1,16 @@
 """Makes one morning's bulletin from the recent data and the models in service."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from datetime import UTC
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from hazecast.backtest.driver import ModelForecasts
+from hazecast.backtest.meanwhile import meanwhile
 from hazecast.data.cuts import known_at, since
 from hazecast.data.forecasts import REASON_COLUMNS
 from hazecast.data.network import HOUR, Network
@@ -48,10 +51,10 @@ SHOWN_HOURS = range(-72, 24)
 
 
 class Morning(NamedTuple):
-    """One issue's forecasts, and what they were made from."""
+    """What makes one issue's forecasts, and what they are made from."""
 
     date: pd.Timestamp
-    made: ModelForecasts
+    forecast: Callable[[], ModelForecasts]
     models_version: str
     models_date: pd.Timestamp
     inputs: pd.DataFrame
@@ -96,8 +99,9 @@ def make_bulletin(
     network = known_at(network, issue_dates.utc_issue_time(date, network, settings))
     inputs, expected = _judge_inputs(models, network, settings, date)
     resting = inputs.loc[inputs["state"].isin(RESTING) & (inputs["input"] != ""), ["site", "input"]]
-    made = morning_forecasts(models, network, settings, date, resting.rename(columns={"input": "pollutant"}))
-    morning = Morning(date, made, str(models.version), models.trained_at, inputs, expected, unread)
+    resting = resting.rename(columns={"input": "pollutant"})
+    forecast = partial(morning_forecasts, models, network, settings, date, resting)
+    morning = Morning(date, forecast, str(models.version), models.trained_at, inputs, expected, unread)
     return _bulletin_of(morning, network, archive, settings)
 
 
@@ -117,23 +121,24 @@ def last_tested_bulletin(
     recent = since(network, date - pd.Timedelta(days=HISTORY_DAYS))
     recent = known_at(recent, issue_dates.utc_issue_time(date, network, settings))
     monitors, guided = known_monitors(recent, {}), {str(name) for source in recent.guidance for name in source.values}
-    morning = Morning(
-        date, made, "backtest", refit.date, late_inputs(recent, settings, date, monitors, guided), monitors, []
-    )
+    inputs = late_inputs(recent, settings, date, monitors, guided)
+    morning = Morning(date, lambda: made, "backtest", refit.date, inputs, monitors, [])
     bulletin = _bulletin_of(morning, recent, archive, settings.model_copy(update={"issue_time": None}))
     return replace(bulletin, heading=bulletin.heading.model_copy(update={"version": 1}))
 
 
 def _bulletin_of(morning: Morning, network: Network, archive: BulletinArchive, settings: BulletinOptions) -> Bulletin:
-    date, made, models_version, models_date, inputs, expected, unread = morning
+    date, forecast, models_version, models_date, inputs, expected, unread = morning
     # A simulated study has no clock.
     latest = archive.last_issued() if network.simulated else issue_dates.time_due(network, settings)
     replay = settings.issue_time is not None and date + settings.issue_hour * HOUR < latest
     due, places = _date_due(network, settings), _places(network)
+    look_back = meanwhile(partial(_look_back, archive, network, settings, date, replay))
+    made = forecast()
     forecasts = with_fallbacks(made.forecasts.assign(protocol=PROTOCOL), network, settings.district_aggregate)
     if not (forecasts["model"] == "blend").any():
         raise InputError(f"{network.origin}: none of these sites has models in service, or recent readings")
-    earlier, record, refusals = _look_back(archive, network, settings, date, replay)
+    earlier, record, refusals = look_back()
     rows = bulletin_rows(forecasts, earlier, inputs, network, settings)
 
     now, stale = issue_dates.utc_now(), stale_notice(date, due, _silent_hours(inputs, expected))
