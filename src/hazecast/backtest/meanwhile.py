@@ -1,5 +1,6 @@
 """Short work on another core. A fork starts with all that is loaded, where a worker would take seconds to import it."""
 
+import gc
 import os
 import sys
 import threading
@@ -29,6 +30,7 @@ def meanwhile(work: Callable[[], Result]) -> Callable[[], Result]:
     if not (child := os.fork()):
         try:
             receiver.close()
+            gc.disable()  # It would touch, and so copy, every page of the parent.
             threadpool_limits(1)  # OpenMP would wait for threads that a fork does not have.
             sender.send(work())
         finally:

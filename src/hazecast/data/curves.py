@@ -40,7 +40,7 @@ def ensemble_curves(
     dates: pd.DatetimeIndex, hours: range, values: np.ndarray, kept: np.ndarray, members: np.ndarray, **labels: str
 ) -> list[pd.DataFrame]:
     """Rows from (issue, hour) values. `members` is (member, issue, hour) for the issues whose members are `kept`."""
-    rows = [curve_rows(dates[~kept], hours, {"forecast": values[~kept]}, 0, **labels)]
+    rows = [] if kept.all() else [curve_rows(dates[~kept], hours, {"forecast": values[~kept]}, 0, **labels)]
     if kept.any():
         columns = {"forecast": values[kept]} | ensemble_band(members)
         rows.append(curve_rows(dates[kept], hours, columns, len(members), **labels))

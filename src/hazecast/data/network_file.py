@@ -32,10 +32,20 @@ def write_network(network: Network, path: Path) -> None:
     for group, source in sources.items():
         if source:
             described = {name: getattr(source, name) for name in SOURCE_DESCRIPTION}
-            groups[group] = source.values.drop_encoding().drop_attrs().assign_attrs(about=json.dumps(described))
+            groups[group] = _bare(source.values, about=json.dumps(described))
             if source.members:
-                groups[f"{group}_members"] = source.members.drop_encoding().drop_attrs()
-    xr.DataTree.from_dict(groups).to_netcdf(path, engine="netcdf4")
+                groups[f"{group}_members"] = _bare(source.members)
+    for group, values in groups.items():
+        values.to_netcdf(path, "w" if group == "/" else "a", group=group, engine="netcdf4")
+
+
+def _bare(values: xr.Dataset, **attributes: str) -> xr.Dataset:
+    """Without its files' encodings and attributes. xarray's own methods for that would copy every array."""
+    arrays, axes = (
+        {name: (array.dims, array.to_numpy()) for name, array in part.items()}
+        for part in (values.data_vars, values.coords)
+    )
+    return xr.Dataset(arrays, axes, attributes)
 
 
 def read_network(path: Path, cut: Callable[[Network], Network] = lambda network: network) -> Network:

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
+from hazecast.data.forecasts import QUANTILES
 from hazecast.reporting.colours import ink_on
 from hazecast.service.bulletin import Bulletin
 from hazecast.standards.categories import EVENT_CATEGORY, Scale
@@ -18,13 +19,19 @@ class Grading:
     """By pollutant. A standard need not grade them all."""
     colours: list[tuple[str, str]]
     """The background and the text, by category number. The first is for what has no category."""
+    shown: dict[tuple[str, float], float]
+    """By pollutant and value: the issue's own, rounded all at once, since a large network has thousands."""
 
     @classmethod
     def of(cls, issue: Bulletin) -> Self:
         standard, pollutants = standard_named(issue.heading.standard), issue.rows["pollutant"].unique()
         scales = {name: standard.scales[name] for name in pollutants if name in standard.scales}
         colours = [UNGRADED, *(category.colour for category in standard.categories)]
-        return cls(standard, scales, [(colour, ink_on(colour)) for colour in colours])
+        shown = {}
+        for name, scale in scales.items():
+            values = issue.rows.loc[issue.rows["pollutant"] == name, ["forecast", *QUANTILES]].stack().dropna().round(6)
+            shown |= {(name, value): rounded for value, rounded in zip(values, scale.shown(values.to_numpy()), strict=True)}
+        return cls(standard, scales, [(colour, ink_on(colour)) for colour in colours], shown)
 
     @property
     def names(self) -> tuple[str, ...]:
@@ -35,7 +42,8 @@ class Grading:
         if value is None:
             return "\N{EN DASH}"
         if scale := self.scales.get(pollutant):
-            return f"{float(scale.shown(value)):z.{scale.decimals}f}"
+            rounded = self.shown[pollutant, value] if (pollutant, value) in self.shown else float(scale.shown(value))
+            return f"{rounded:z.{scale.decimals}f}"
         return f"{value:z.0f}"
 
     def alert_level(self, pollutant: str) -> tuple[str, str]:
