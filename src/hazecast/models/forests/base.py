@@ -11,6 +11,15 @@ from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, validate_data
 
 
+def rows_to_predict(estimator: BaseEstimator, X: Any, **options: Any) -> np.ndarray:
+    """scikit-learn's checks take longer than a day's forecast, so a table that plainly passes them is spared them."""
+    plain = type(X) is np.ndarray and X.dtype.kind == "f" and X.size and not hasattr(estimator, "feature_names_in_")
+    if plain and X.shape[1:] == (getattr(estimator, "n_features_in_", None),) and np.isfinite(X).all():
+        return X
+    check_is_fitted(estimator)
+    return validate_data(estimator, X, reset=False, **options)
+
+
 class PaperEstimator(BaseEstimator):
     """Fills missing predictors with their training mean, and divides each by its largest absolute training value."""
 
@@ -24,8 +33,7 @@ class PaperEstimator(BaseEstimator):
         return self._fill_and_scale(rows), target
 
     def _scaled(self, X: ArrayLike) -> np.ndarray:
-        check_is_fitted(self)
-        return self._fill_and_scale(validate_data(self, X, ensure_all_finite="allow-nan", reset=False))
+        return self._fill_and_scale(rows_to_predict(self, X, ensure_all_finite="allow-nan"))
 
     def _fill_and_scale(self, rows: np.ndarray) -> np.ndarray:
         return np.where(np.isnan(rows), self.fill_, rows) / self.scale_

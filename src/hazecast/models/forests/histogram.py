@@ -10,7 +10,9 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin
 from sklearn.ensemble import RandomForestClassifier, RandomForestRegressor
 from sklearn.utils.class_weight import compute_sample_weight
 from sklearn.utils.multiclass import check_classification_targets
-from sklearn.utils.validation import check_is_fitted, validate_data
+from sklearn.utils.validation import validate_data
+
+from hazecast.models.forests.base import rows_to_predict
 
 Library = Literal["xgboost", "sklearn"]
 BINS = 32
@@ -71,8 +73,8 @@ class _HistogramForest(BaseEstimator):
             self.booster_.boost(pool, number, grad=hessian * residuals[chosen], hess=hessian)
 
     def _outputs(self, X: ArrayLike) -> np.ndarray:
-        check_is_fitted(self)
-        return self.booster_.inplace_predict(validate_data(self, X, reset=False)).astype(np.float64)
+        rows = rows_to_predict(self, X)
+        return self.booster_.inplace_predict(rows).astype(np.float64)
 
     @property
     def feature_importances_(self) -> np.ndarray:

@@ -3,6 +3,8 @@
 from dataclasses import dataclass
 from typing import Self
 
+import numpy as np
+
 from hazecast.data.forecasts import QUANTILES
 from hazecast.reporting.colours import ink_on
 from hazecast.service.bulletin import Bulletin
@@ -29,8 +31,9 @@ class Grading:
         colours = [UNGRADED, *(category.colour for category in standard.categories)]
         shown = {}
         for name, scale in scales.items():
-            values = issue.rows.loc[issue.rows["pollutant"] == name, ["forecast", *QUANTILES]].stack().dropna().round(6)
-            shown |= {(name, value): rounded for value, rounded in zip(values, scale.shown(values.to_numpy()), strict=True)}
+            values = issue.rows.loc[issue.rows["pollutant"] == name, ["forecast", *QUANTILES]].to_numpy(float).round(6)
+            values = values[~np.isnan(values)]
+            shown |= {(name, value): rounded for value, rounded in zip(values, scale.shown(values), strict=True)}
         return cls(standard, scales, [(colour, ink_on(colour)) for colour in colours], shown)
 
     @property
