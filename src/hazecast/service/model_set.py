@@ -1,8 +1,12 @@
 """Every model of one training, as files and a description of them."""
 
-from collections.abc import Iterable, Mapping
+import shutil
+import weakref
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from datetime import date
+from pathlib import Path
+from tempfile import mkdtemp
 from typing import Any
 
 import pandas as pd
@@ -79,11 +83,40 @@ class Description(_Part):
         return {piece.pollutant: piece.places for piece in pieces if piece.places}
 
 
+class Files(Mapping[str, bytes]):
+    """Each is read when it is asked for."""
+
+    def __init__(self, paths: dict[str, Path]) -> None:
+        self.paths = paths
+
+    def __getitem__(self, name: str) -> bytes:
+        return self.paths[name].read_bytes()
+
+    def __iter__(self) -> Iterator[str]:
+        return iter(self.paths)
+
+    def __len__(self) -> int:
+        return len(self.paths)
+
+
+class NewFiles(Files):
+    """In a temporary folder that lasts as long as they do, since a large network's would take much of the memory."""
+
+    def __init__(self) -> None:
+        super().__init__({})
+        self._folder = Path(mkdtemp(prefix="hazecast-"))
+        weakref.finalize(self, shutil.rmtree, self._folder, ignore_errors=True)
+
+    def add(self, files: Mapping[str, bytes]) -> None:
+        for name, content in files.items():
+            self.paths.setdefault(name, self._folder / str(len(self.paths))).write_bytes(content)
+
+
 @dataclass(frozen=True)
 class ModelSet:
     about: Description
     files: Mapping[str, bytes]
-    """By path within the set's folder. Stored ones are read when asked for."""
+    """By path within the set's folder."""
     version: int = 0
     """From 1, once stored."""
 

@@ -5,7 +5,7 @@ So readers need no lock.
 """
 
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -18,7 +18,7 @@ from filelock import FileLock, Timeout
 from hazecast.messages.errors import InputError, RunFirst
 from hazecast.messages.validation import validated
 from hazecast.service.model_migrations import from_format_1
-from hazecast.service.model_set import Description, ModelSet
+from hazecast.service.model_set import Description, Files, ModelSet
 from hazecast.storage.atomic import replacing
 from hazecast.storage.hashing import file_hash
 from hazecast.storage.sealed import DamagedError, read_sealed, write_sealed
@@ -157,22 +157,8 @@ def read_models(folder: Path) -> ModelSet:
             if checksum != manifest["files"][name]:
                 raise DamagedError.of(path, REMEDY)
     return ModelSet(
-        validated(Description, manifest["about"], str(folder / MANIFEST)), _Files(paths), manifest["version"]
+        validated(Description, manifest["about"], str(folder / MANIFEST)), Files(paths), manifest["version"]
     )
-
-
-@dataclass(frozen=True)
-class _Files(Mapping[str, bytes]):
-    paths: dict[str, Path]
-
-    def __getitem__(self, name: str) -> bytes:
-        return self.paths[name].read_bytes()
-
-    def __iter__(self) -> Iterator[str]:
-        return iter(self.paths)
-
-    def __len__(self) -> int:
-        return len(self.paths)
 
 
 def _is_sound(path: Path) -> bool:

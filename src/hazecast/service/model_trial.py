@@ -4,6 +4,7 @@ The set itself has learned from those days. So the same data and settings are fi
 """
 
 import io
+from collections import ChainMap
 from typing import Any
 
 import pandas as pd
@@ -44,7 +45,7 @@ def with_trial(models: ModelSet, network: Network, **fitting: Any) -> ModelSet:
         forecasts = replayed(trial, network, dates)
     except TooLittleHistory:
         forecasts = forecast_table([], "")
-    return ModelSet(models.about, {**models.files, FILE: forecasts.to_parquet(index=False)})
+    return ModelSet(models.about, ChainMap({FILE: forecasts.to_parquet(index=False)}, models.files))  # type: ignore[arg-type]
 
 
 def unseen_forecasts(models: ModelSet, network: Network, dates: pd.DatetimeIndex) -> pd.DataFrame:

@@ -22,7 +22,7 @@ from hazecast.messages.errors import InputError
 from hazecast.models.interface import Features, Model
 from hazecast.models.registry import models_for
 from hazecast.service.basis import issued_on
-from hazecast.service.model_set import Description, ModelSet, StoredPiece, map_grid, stored_pieces
+from hazecast.service.model_set import Description, ModelSet, NewFiles, StoredPiece, map_grid, stored_pieces
 from hazecast.service.model_settings import ModelSettings
 
 logger = logging.getLogger(__name__)
@@ -66,13 +66,13 @@ def fit_models(
     refit = refit_on(date, network.dates, settings, months)
     history = forecast_table([]) if history is None else history[issued_on(history) < date]
     pieces: list[StoredPiece] = []
-    files: dict[str, bytes] = {}
+    files = NewFiles()
     with TemporaryDirectory() as scratch, workers(settings.dask_scheduler, processes) as pool:
         finished = Checkpoints(checkpoints or Path(scratch))
         for model in models_for(settings):
             for piece, its_files in _fit(model, network, settings, refit, history, earlier, pool, finished):
                 pieces.append(piece)
-                files |= its_files
+                files.add(its_files)
     about = Description(
         trained_at=date.date(),
         data_hash=network.fingerprint,
