@@ -1,13 +1,15 @@
+import json
 from dataclasses import replace
 
 import numpy as np
 import pandas as pd
 import pytest
 from backtests import backtest_baselines, score_table
+from kedro_viz.api.rest.responses.utils import get_encoded_response
 from networks import simulated
 from support import settings
 
-from hazecast.datasets.tables import CsvDataset
+from hazecast.datasets.tables import CsvDataset, ForecastsDataset
 from hazecast.messages.errors import InputError
 from hazecast.verification.daily import daily_table
 
@@ -103,3 +105,16 @@ def test_a_failed_write_leaves_the_good_file(tmp_path, monkeypatch):
         dataset.save(pd.DataFrame({"value": [2]}))
     assert dataset.load()["value"].tolist() == [1]
     assert [path.name for path in tmp_path.iterdir()] == ["table.csv"]
+
+
+@pytest.mark.parametrize("kind", [CsvDataset, ForecastsDataset])
+def test_a_table_previews_in_a_form_that_kedro_viz_can_send(tmp_path, kind):
+    table = pd.DataFrame({"site": ["007", "=1"], "date": pd.to_datetime(["2021-07-01"] * 2), "forecast": [1.5, None]})
+    dataset = kind(str(tmp_path / "table"))
+    dataset.save(table)
+    sent = json.loads(get_encoded_response(dataset.preview()))
+    assert sent["columns"] == list(table)
+    assert [(site, date[:10], forecast) for site, date, forecast in sent["data"]] == [
+        ("007", "2021-07-01", 1.5),
+        ("=1", "2021-07-01", None),
+    ]
