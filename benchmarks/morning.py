@@ -3,8 +3,8 @@
     python benchmarks/morning.py [--against CHECKOUT] [--keep DIR] [--sites 173] [--years 10] [--params NAME=VALUE]
 
 Models are trained first, which takes far longer than the mornings: `--keep` saves that on a second run. `china_cmaq` is
-timed if HAZECAST_DATA is set, on files that have just grown by a day. Memory is that of all a command's processes, with
-shared pages counted once.
+timed if HAZECAST_DATA is set, on files that have just grown by a day. Memory is measured on `pnw_scale`, with the
+pages that processes share counted once.
 """
 
 import argparse
@@ -34,17 +34,18 @@ SCORED_ISSUES = 32
 Figures = Iterator[tuple[str, float]]
 
 
-def peak_gb(project: Path, pipeline: str, parameters: dict[str, str]) -> tuple[str, float]:
-    """Sampled five times a second, which slows the command, so it is not timed."""
-    peak = 0
+def peak_gb(project: Path, pipeline: str, parameters: dict[str, str]) -> Figures:
+    """Of the largest process, and of all together. Sampling slows the command, so it is not timed."""
+    largest = together = 0
     with ThreadPoolExecutor(1) as pool:
         running = pool.submit(run, project, pipeline, "pnw_scale", **parameters)
         while wait([running], 0.2).not_done:
             with suppress(psutil.NoSuchProcess):
                 used = [process.memory_full_info() for process in psutil.Process().children(recursive=True)]
-                peak = max(peak, sum(getattr(memory, "pss", memory.rss) for memory in used))
+                largest = max([largest, *(memory.rss for memory in used)])
+                together = max(together, sum(getattr(memory, "pss", memory.rss) for memory in used))
         running.result()
-    return f"pnw_scale_{pipeline}_gb", peak / 1e9
+    yield from {f"{pipeline}_gb": largest / 1e9, f"{pipeline}_together_gb": together / 1e9}.items()
 
 
 def fill_archive(issued: BulletinArchive, days: int) -> None:
@@ -81,13 +82,14 @@ def pnw_scale(project: Path, sites: int, years: int | None, parameters: dict[str
     inputs |= {"sites": sites, "ozone_sites": ozone_sites, "pm25_sites": pm25_sites}
     path.write_text(yaml.dump(catalog))
     trained = (output / "06_models/service/in_service.json").exists()
-    yield ("pnw_scale_train_gb", float("nan")) if trained else peak_gb(project, "train", parameters)
+    unmeasured = dict.fromkeys(["train_gb", "train_together_gb"], float("nan")).items()
+    yield from unmeasured if trained else peak_gb(project, "train", parameters)
     if years:
         inputs["start"] = inputs["start"].replace(year=inputs["end"].year + 1 - years)
         path.write_text(yaml.dump(catalog))
     shutil.rmtree(output / "09_issued", ignore_errors=True)
-    yield peak_gb(project, "data_engineering", parameters)
-    yield peak_gb(project, "forecast", parameters)
+    yield from peak_gb(project, "data_engineering", parameters)
+    yield from peak_gb(project, "forecast", parameters)
     fill_archive(BulletinArchive(output / "09_issued"), (inputs["end"] - inputs["start"]).days)
     for _ in range(REPEATS):
         yield "pnw_scale_s", run(project, "forecast", "pnw_scale", **parameters)

@@ -19,6 +19,8 @@ def test_download_train_and_forecast_join_into_one_path_to_the_bulletin():
         (train, "06_models/service"),
         (rollback, "06_models/service"),
         (forecast, "09_issued"),
+        (train, "02_intermediate/read_cache.sqlite"),
+        (forecast, "02_intermediate/read_cache.sqlite"),
     ],
 )
 def test_the_folder_that_a_pipeline_writes_is_its_output(pipeline, folder):

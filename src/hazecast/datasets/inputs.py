@@ -70,6 +70,9 @@ class HistoryDataset(_InputsDataset[History]):
     def load(self) -> History:
         return History(self._path, Path(self._recipe["network"]))
 
+    def save(self, data: History) -> None:
+        """Each file's rows were added as it was read."""
+
 
 class KeysDataset(_InputsDataset[Keys]):
     """Services' keys, from the entry's `credentials` or else from the environment."""

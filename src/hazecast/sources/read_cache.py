@@ -19,7 +19,7 @@ FILES_A_COMMIT = 200
 Result = TypeVar("Result")
 
 
-class Entry(NamedTuple):
+class CachedFile(NamedTuple):
     """What is known of one file. Times are seconds from 1970."""
 
     path: str
@@ -34,7 +34,7 @@ class Entry(NamedTuple):
 
 
 TABLES = {
-    "entries": f"source, {', '.join(Entry._fields)}, checksum, PRIMARY KEY (source, path)",
+    "entries": f"source, {', '.join(CachedFile._fields)}, checksum, PRIMARY KEY (source, path)",
     "contents": "source, path, rows, checksum, PRIMARY KEY (source, path)",
     "facts": "source, line, path, checksum, PRIMARY KEY (source, line)",
 }
@@ -48,10 +48,10 @@ class ReadCache:
     _used: set[str] = field(default_factory=set)
     _puts: int = 0
 
-    def entries(self, source: str) -> dict[str, Entry]:
+    def entries(self, source: str) -> dict[str, CachedFile]:
         self._used.add(source)
-        query = f"SELECT {', '.join(Entry._fields)}, checksum FROM entries WHERE source = ?"
-        return {row[0]: Entry(*row) for row in self._verified(query, source)}
+        query = f"SELECT {', '.join(CachedFile._fields)}, checksum FROM entries WHERE source = ?"
+        return {row[0]: CachedFile(*row) for row in self._verified(query, source)}
 
     def rows(self, source: str, path: str) -> pd.DataFrame:
         found = self._verified("SELECT rows, checksum FROM contents WHERE source = ? AND path = ?", source, path)
@@ -64,7 +64,7 @@ class ReadCache:
         query = "SELECT line, checksum FROM facts WHERE source = ? ORDER BY path DESC, rowid DESC"
         return "\n".join(line for (line,) in self._verified(query, source))
 
-    def put(self, source: str, entry: Entry, rows: pd.DataFrame, facts: str) -> None:
+    def put(self, source: str, entry: CachedFile, rows: pd.DataFrame, facts: str) -> None:
         rows.to_feather(table := io.BytesIO(), compression="zstd")
         content = table.getvalue()
         self.database.execute(

@@ -9,7 +9,7 @@ import pandas as pd
 
 from hazecast.data.cuts import STITCHED_HOURS
 from hazecast.messages.errors import InputError
-from hazecast.sources.read_cache import Entry, ReadCache
+from hazecast.sources.read_cache import CachedFile, ReadCache
 from hazecast.sources.scope import Parse, Parsed, Scope
 from hazecast.storage.hashing import file_hash, fingerprint
 
@@ -37,7 +37,7 @@ class Window(Scope):
     first: int = LATEST
     last: int = LATEST
     newest: int = EARLIEST
-    """The latest `Entry.newest` met so far."""
+    """The latest `CachedFile.newest` met so far."""
     whole = False
 
     def each(self, paths: Iterable[Path], recipe: object, parse: Parse) -> Iterator[Parsed]:
@@ -66,7 +66,7 @@ class Window(Scope):
         starts, ends = _spans(rows)
         return rows[(ends >= self.first) & (starts <= self.last + (0 if "run_time" in rows else SECONDS_AHEAD))]
 
-    def _refresh(self, source: str, path: Path, stamp: str, parsed: Parsed) -> tuple[Entry, pd.DataFrame]:
+    def _refresh(self, source: str, path: Path, stamp: str, parsed: Parsed) -> tuple[CachedFile, pd.DataFrame]:
         starts, ends = _spans(parsed.rows)
         numbers = parsed.rows.select_dtypes("float")
         filled = numbers.notna().any(axis=1) | (numbers.shape[1] == 0)
@@ -75,7 +75,7 @@ class Window(Scope):
         horizon = horizon if (ends < horizon).any() else EARLIEST
         recent = (ends >= horizon).to_numpy()
         span = _or(starts[recent].min(), LATEST), _or(ends[recent].max(), EARLIEST)
-        entry, rows = Entry(str(path), stamp, horizon, *span, newest), parsed.rows[recent].reset_index(drop=True)
+        entry, rows = CachedFile(str(path), stamp, horizon, *span, newest), parsed.rows[recent].reset_index(drop=True)
         self.cache.put(source, entry, rows, parsed.facts)
         return entry, rows
 

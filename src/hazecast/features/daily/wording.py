@@ -2,14 +2,12 @@
 
 import numpy as np
 
+from hazecast.data.pollutants import POLLUTANTS
 from hazecast.features.daily.columns import Input, species_of
 from hazecast.features.daily.guidance import LEAST_VENTILATION
 
 SPOKEN = {
-    "pm25": "PM2.5",
-    "pm10": "PM10",
-    "o3": "ozone",
-    "no2": "NO2",
+    **{name: one.label.lower() if one.label[1:].islower() else one.label for name, one in POLLUTANTS.items()},
     "so2": "SO2",
     "co": "CO",
     "wind_u": "wind direction",

@@ -16,9 +16,9 @@ from hazecast.sources.inputs import Inputs
 
 def read_recent(
     history: History, inputs: Inputs, downloads: object, conventions: Conventions, options: BulletinOptions
-) -> Recent:
+) -> tuple[Recent, History]:
     """`inputs` reads the downloads, so this takes them only to come after them."""
-    return history.recent(inputs, conventions, reading_limit(options))
+    return history.recent(inputs, conventions, reading_limit(options)), history
 
 
 def forecast(

@@ -11,7 +11,7 @@ def create_pipeline() -> Pipeline:
     reading = ["history", "inputs", "archive", "conventions", "bulletin_options"]
     forecasting = ["recent", "service_models", "issued", "bulletin_options", "params:only_hour", "params:outlines"]
     issuing = [
-        Node(nodes.read_recent, reading, "recent", name="read_recent"),
+        Node(nodes.read_recent, reading, ["recent", "history_after_morning"], name="read_recent"),
         Node(nodes.forecast, forecasting, "archived_bulletin", name="forecast"),
         Node(nodes.write_bulletin, "archived_bulletin", "bulletin", name="write_bulletin"),
         Node(

@@ -14,9 +14,10 @@ from hazecast.sources.history import History
 from hazecast.sources.inputs import Inputs
 
 
-def read_ahead(history: History, inputs: Inputs, network: Network, conventions: Conventions) -> None:
+def read_ahead(history: History, inputs: Inputs, network: Network, conventions: Conventions) -> History:
     """So that the first morning, like every other, parses only what is new. It waits for `network` to be saved."""
     history.recent(inputs, conventions)
+    return history
 
 
 def gather_history(

@@ -15,7 +15,11 @@ def create_pipeline() -> Pipeline:
             CONVENTIONS,
             parameter_group(Retraining, "retraining"),
             Node(
-                nodes.read_ahead, ["history", "inputs", "network", "conventions"], None, name="read_ahead", tags="once"
+                nodes.read_ahead,
+                ["history", "inputs", "network", "conventions"],
+                "history_after_training",
+                name="read_ahead",
+                tags="once",
             ),
             Node(
                 nodes.gather_history, ["issued", *SAVED, "network", "backtest"], "blend_history", name="gather_history"

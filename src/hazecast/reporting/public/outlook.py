@@ -12,7 +12,7 @@ from hazecast.standards.standard import Standard, standard_named
 
 
 @dataclass(frozen=True)
-class Outlook:
+class PublicOutlook:
     publication: Publication
 
     @property

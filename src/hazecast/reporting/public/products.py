@@ -9,7 +9,7 @@ from zoneinfo import ZoneInfo
 from hazecast.reporting.colours import ink_on
 from hazecast.reporting.names import label
 from hazecast.reporting.pages import render
-from hazecast.reporting.public.outlook import Outlook, day_name
+from hazecast.reporting.public.outlook import PublicOutlook, day_name
 from hazecast.service.publishing.publication import Publication
 from hazecast.storage.spreadsheet import FORMULA_START
 
@@ -18,14 +18,14 @@ MAIL_WIDTH = 72
 
 
 def public_products(publication: Publication) -> dict[str, bytes]:
-    outlook = Outlook(publication)
+    outlook = PublicOutlook(publication)
     colours = [(category.colour, ink_on(category.colour)) for category in outlook.standard.categories]
     page = render("public/public.html", caveat="", outlook=outlook, colours=colours, day_name=day_name)
     texts = {PAGE: page, TEXT: "\n".join(_mail(outlook)) + "\n", RECORDS: "".join(_airnow_records(outlook))}
     return {name: text.encode() for name, text in texts.items()}
 
 
-def _mail(outlook: Outlook) -> Iterator[str]:
+def _mail(outlook: PublicOutlook) -> Iterator[str]:
     publication = outlook.publication
     yield from filter(None, [publication.agency.name, "Air quality forecast"])
     yield from map(_wrapped, [outlook.origin, *outlook.warnings])
@@ -50,7 +50,7 @@ def _wrapped(line: str) -> str:
     return textwrap.fill(line, MAIL_WIDTH, break_long_words=False, break_on_hyphens=False)
 
 
-def _airnow_records(outlook: Outlook) -> Iterator[str]:
+def _airnow_records(outlook: PublicOutlook) -> Iterator[str]:
     """The 17 fields of `reportingarea.dat`. `docs/bulletin.md` names them."""
     publication = outlook.publication
     remarks = [*outlook.warnings, "Automatic forecast." * publication.automatic, publication.discussion]
