@@ -29,7 +29,7 @@ class Grading:
         standard, pollutants = standard_named(issue.heading.standard), issue.rows["pollutant"].unique()
         scales = {name: standard.scales[name] for name in pollutants if name in standard.scales}
         colours = [UNGRADED, *(category.colour for category in standard.categories)]
-        shown = {}
+        shown: dict[tuple[str, float], float] = {}
         for name, scale in scales.items():
             values = issue.rows.loc[issue.rows["pollutant"] == name, ["forecast", *QUANTILES]].to_numpy(float).round(6)
             values = values[~np.isnan(values)]
