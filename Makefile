@@ -29,7 +29,7 @@ lint: $(READY)
 	$(BIN)/lint-imports --no-cache --no-logo
 
 bench: $(READY)
-	for script in $(BENCHMARKS); do echo $$script; $(BIN)/python $$script || exit; done
+	for script in $(BENCHMARKS); do echo "$$(date +%T) $$script"; $(BIN)/python $$script || exit; done
 
 studies: $(READY)
 	for study in $(STUDIES); do $(BIN)/kedro run --env $$study || exit; done

@@ -25,7 +25,7 @@ from tempfile import TemporaryDirectory
 import pandas as pd
 import psutil
 import yaml
-from projects import GrowingStudy, run, scratch_project
+from projects import GrowingStudy, add_rival_option, run, scratch_project
 
 from hazecast.service.archive import BulletinArchive
 
@@ -122,7 +122,7 @@ def figures_of(project: Path, arguments: argparse.Namespace) -> Figures:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--against", type=Path, help="another checkout, timed in turn with this one")
+    add_rival_option(parser)
     parser.add_argument("--keep", type=Path, help="a folder to work in, whose trained models are used again")
     parser.add_argument("--sites", type=int, default=173, help="of pnw_scale; 0 leaves it out")
     parser.add_argument("--years", type=int, help="of pnw_scale's data and issues on disk; the study has four")

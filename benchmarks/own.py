@@ -11,7 +11,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import pandas as pd
-from projects import run, scratch_project
+from projects import add_rival_option, run, scratch_project
 from studies import CONF, study_settings
 
 from hazecast.simulation.folder import write_folder
@@ -37,7 +37,7 @@ def timed(checkout: Path, folder: Path) -> dict[str, float]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--sites", type=int, nargs="+", default=[5, 20])
-    parser.add_argument("--against", type=Path, help="another checkout, such as a release")
+    add_rival_option(parser)
     parser.add_argument("--keep", type=Path, help="a folder for the input files, which are used again")
     arguments = parser.parse_args()
     checkouts = {"seconds": CONF.parent} | ({"against": arguments.against} if arguments.against else {})

@@ -1,5 +1,7 @@
 """A scratch project that benchmarks run commands in, as a user would."""
 
+import argparse
+import os
 import shutil
 import subprocess
 import sys
@@ -11,6 +13,12 @@ import yaml
 from studies import CONF
 
 from hazecast.cli import DEGRADED
+
+
+def add_rival_option(parser: argparse.ArgumentParser) -> None:
+    """The variable is for `make bench AGAINST=DIR`."""
+    text = "another checkout, such as a release, to time in turn with this one"
+    parser.add_argument("--against", type=Path, default=os.environ.get("AGAINST"), help=text)
 
 
 def scratch_project(folder: Path, checkout: Path = CONF.parent) -> Path:
