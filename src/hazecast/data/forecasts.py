@@ -1,13 +1,16 @@
 """The forecast table, which every model yields."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
 from numpy.typing import ArrayLike
 
 from hazecast.data.network import empty_table
 
+TEXT, STR = pa.large_string(), pd.StringDtype("pyarrow", np.nan)
 QUANTILES = {"q05": 0.05, "q10": 0.1, "q50": 0.5, "q90": 0.9, "q95": 0.95}
 CATEGORY_CHANCES = [f"p_category_{number}" for number in range(1, 7)]
 """NaN for a category that the standard does not have."""
@@ -35,6 +38,19 @@ REASON_COLUMNS = {
 }
 
 
+def label_columns(labels: Mapping[str, str | Sequence[str]], series: np.ndarray) -> dict[str, Any]:
+    """Left to pandas, each label would first become a Python object in every row."""
+    return {
+        name: pd.arrays.ArrowStringArray(
+            pa.repeat(pa.scalar(text, TEXT), len(series))
+            if isinstance(text, str)
+            else pa.array(text, TEXT).take(series),
+            dtype=STR,
+        )
+        for name, text in labels.items()
+    }
+
+
 def forecast_rows(
     dates: pd.DatetimeIndex,
     values: np.ndarray,
@@ -47,10 +63,11 @@ def forecast_rows(
     `labels` are the model, level, site and pollutant: each one name, or a name for each series.
     """
     cells = series, issues, leads = np.nonzero(~np.isnan(values))
-    columns = {name: text if isinstance(text, str) else np.array(text, object)[series] for name, text in labels.items()}
+    columns = label_columns(labels, series)
     columns |= {"date": dates.to_numpy()[issues] + leads.astype("timedelta64[D]"), "lead_day": leads}
     arrays = {"forecast": values, "spread": spread, "gaps": gaps}
-    return pd.DataFrame(columns | {name: np.broadcast_to(array, values.shape)[cells] for name, array in arrays.items()})
+    columns |= {name: np.broadcast_to(array, values.shape)[cells] for name, array in arrays.items()}
+    return pd.DataFrame(columns, copy=False)
 
 
 def forecast_table(parts: Iterable[pd.DataFrame], fingerprint: str = "") -> pd.DataFrame:

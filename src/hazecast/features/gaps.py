@@ -24,7 +24,7 @@ NOTES = {
 def gaps_by_lead(
     no_guidance: np.ndarray, hours: range, no_observations: np.ndarray, leads: Sequence[int]
 ) -> np.ndarray:
-    """(issue, lead) flags, from the (issue, hour) that lack guidance and the issues that lack observations."""
+    """(..., issue, lead) flags, from the hours that lack guidance and the issues that lack observations."""
     days = np.array(hours) // 24
-    masked = np.column_stack([no_guidance[:, days == lead].any(axis=1) for lead in leads])
-    return (masked * Gap.GUIDANCE.value | no_observations[:, None] * Gap.OBSERVATIONS.value).astype(np.int8)
+    masked = np.stack([no_guidance[..., days == lead].any(axis=-1) for lead in leads], -1)
+    return (masked * Gap.GUIDANCE.value | no_observations[..., None] * Gap.OBSERVATIONS.value).astype(np.int8)

@@ -10,7 +10,7 @@ import pandas as pd
 import xarray as xr
 
 from hazecast.data.network import Level, Network
-from hazecast.features.view import AsOfView, Timing
+from hazecast.features.view import Timing, site_blocks
 from hazecast.standards.daily import mean_of_present
 
 Aggregate = Literal["mean", "max"]
@@ -29,12 +29,13 @@ def observed_days(
     dates: pd.DatetimeIndex | None = None,
 ) -> pd.DataFrame:
     """(date, site): each day's observed value, NaN if it is incomplete or excluded. By default, the whole record."""
-    dates, hours = network.dates if dates is None else dates, timing.daily(pollutant).hours()
-    days = {
-        site: timing.daily(pollutant).observed(AsOfView(network, site, timing, dates).outcome(pollutant, hours))
-        for site in sites or network.sites_measuring(pollutant)
-    }
-    table = pd.DataFrame(days, dates).rename_axis(columns="site")
+    dates, daily = network.dates if dates is None else dates, timing.daily(pollutant)
+    sites = sites or network.sites_measuring(pollutant)
+    days = [np.empty((0, len(dates)))]
+    days += [
+        daily.observed(view.outcome(pollutant, daily.hours())) for _, view in site_blocks(network, sites, timing, dates)
+    ]
+    table = pd.DataFrame(np.concatenate(days).T, dates, pd.Index(sites, name="site"))
     table.loc[excluded_days(dates, excluded)] = np.nan
     return table
 

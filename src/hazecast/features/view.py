@@ -1,8 +1,9 @@
 """The issue-time wall. Every input of every model comes through `AsOfView`."""
 
 import copy
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
+from itertools import groupby
 
 import numpy as np
 import pandas as pd
@@ -21,6 +22,8 @@ FEWEST_LEAD_DAYS, MOST_LEAD_DAYS = 2, 5
 END_OF_DAY_0 = 24 + LATEST_FIRST_HOUR
 RECENT_DAYS = 7
 NEVER = np.iinfo(np.int64).min
+BLOCK_ISSUES = 3000
+"""Of all the sites in one view together. More would outgrow the processor's cache."""
 
 
 class Timing(BaseModel):
@@ -77,14 +80,27 @@ class AsOfView:
 
     def __init__(self, network: Network, site: str, timing: Timing, dates: pd.DatetimeIndex) -> None:
         self.network, self.site, self.timing, self.dates = network, site, timing, dates
-        self._row = network.sites.index.get_loc(site)
-        self._midnights = hour_numbers(dates) - offset_hours(network.sites["timezone"].iloc[self._row], dates)
+        self._rows = np.asarray(network.sites.index.get_loc(site))
+        self._midnights = hour_numbers(dates) - offset_hours(network.sites["timezone"].iloc[int(self._rows)], dates)
 
-    def on_clock_of(self, other: "AsOfView") -> "AsOfView":
-        """This site as seen at another's issue times. Its own may come hours later."""
-        seen = copy.copy(self)
-        seen._midnights = other._midnights
+    def reading(self, sites: str | Sequence[str]) -> "AsOfView":
+        """Other sites as seen at this one's issue times, though their own may come hours later.
+
+        For a list of sites, results are (site, issue, hour).
+        """
+        seen, index = copy.copy(self), self.network.sites.index
+        seen._rows = np.asarray(index.get_loc(sites) if isinstance(sites, str) else list(map(index.get_loc, sites)))
         return seen
+
+    def a_day_earlier(self) -> "AsOfView":
+        earlier = AsOfView(self.network, self.site, self.timing, self.dates - pd.Timedelta(days=1))
+        earlier._rows = self._rows
+        return earlier
+
+    @property
+    def shape(self) -> tuple[int, ...]:
+        """Of a result without its hours."""
+        return (*self._rows.shape, len(self.dates))
 
     def observed(self, variable: str, hours: range) -> np.ndarray:
         values, ends = self.outcome(variable, hours), np.array(hours) + 1
@@ -110,7 +126,7 @@ class AsOfView:
 
         A stitched series is made of short forecasts, so it stands for Day 0 only, except when `training`.
         """
-        values, runs = self._blank(hours), np.full((len(self.dates), len(hours)), NEVER)
+        values, runs = self._blank(hours), np.full((*self.shape, len(hours)), NEVER)
         for source in self._sources(variable, dated=True):
             self._take_later_runs(values, runs, source, source.values, variable, hours)
         perfect = self.timing.assume_perfect_weather and variable not in SPECIES
@@ -129,12 +145,14 @@ class AsOfView:
     def members(self, variable: str, hours: range, ensemble: Guidance) -> np.ndarray:
         """(member, issue, hour): the ensemble's own runs where they are kept, and `guidance` elsewhere."""
         assert ensemble.members is not None
-        shape = (len(self.dates), len(hours))
+        shape = (*self.shape, len(hours))
         values = np.full((*shape, ensemble.members.sizes["member"]), np.nan)
         if variable in ensemble.members:
             self._take_later_runs(values, np.full(shape, NEVER), ensemble, ensemble.members, variable, hours)
         values = np.moveaxis(values, -1, 0)
-        return np.where(np.isnan(values), self.guidance(variable, hours), values)
+        return (
+            np.where(lacking, self.guidance(variable, hours), values) if (lacking := np.isnan(values)).any() else values
+        )
 
     def has_members(self, ensemble: Guidance) -> np.ndarray:
         """Whether each issue's latest usable run of this ensemble is one whose members are kept."""
@@ -146,33 +164,34 @@ class AsOfView:
     def issued(self, pollutant: str) -> np.ndarray:
         """(issue, lead): the forecasts that can be made and fairly scored."""
         day_0 = range(self.timing.issue_hour, END_OF_DAY_0)
-        dated, stitched = np.zeros((2, len(self.dates)), bool)
+        dated, stitched = np.zeros((2, *self.shape), bool)
         for source in self.network.guidance:
             for variable in map(str, source.values):
                 if source.dated and not dated.all():
                     found = self._blank(day_0)
                     self._take_later_runs(found, np.full(found.shape, NEVER), source, source.values, variable, day_0)
-                    dated |= ~np.isnan(found).all(axis=1)
+                    dated |= ~np.isnan(found).all(axis=-1)
                 elif source.stitched:
-                    stitched |= ~np.isnan(self._series(source.values, variable, day_0)).all(axis=1)
+                    stitched |= ~np.isnan(self._series(source.values, variable, day_0)).all(axis=-1)
         recent = self.observed(pollutant, range(self.timing.wall - 24 * RECENT_DAYS, self.timing.wall))
-        active = dated | stitched | ~np.isnan(recent).all(axis=1)
+        active = dated | stitched | ~np.isnan(recent).all(axis=-1)
         # With only a stitched series to go on, later days would need a better forecast than anyone had.
         any_stitched = any(source.stitched for source in self.network.guidance)
         later_days = dated | (not any_stitched)
-        return np.column_stack([active & (later_days | (lead == 0)) for lead in self.timing.leads])
+        return np.stack([active & (later_days | (lead == 0)) for lead in self.timing.leads], -1)
 
     def _sources(self, variable: str, dated: bool) -> Iterator[Guidance]:
         return (source for source in self.network.guidance if source.dated == dated and variable in source.values)
 
     def _blank(self, hours: range) -> np.ndarray:
-        return np.full((len(self.dates), len(hours)), np.nan)
+        return np.full((*self.shape, len(hours)), np.nan)
 
     def _series(self, values: xr.Dataset, variable: str, hours: range) -> np.ndarray:
         # Bare variables, since a morning makes thousands of these calls and a DataArray takes long to build.
-        series, first = values.variables[variable].values[self._row], values.variables["time"].values[:1]
-        positions = self._midnights[:, None] - hour_numbers(first) + np.array(hours)
-        return np.where((positions >= 0) & (positions < len(series)), series.take(positions, mode="clip"), np.nan)
+        series, times = values.variables[variable].values, values.variables["time"].values
+        positions = self._midnights[:, None] - hour_numbers(times[:1]) + np.array(hours)
+        found = series[self._rows[()]].take(positions, axis=-1, mode="clip")
+        return np.where((positions >= 0) & (positions < len(times)), found, np.nan)
 
     def _latest_runs(self, run_times: np.ndarray, source: Guidance) -> np.ndarray:
         deadlines = self._midnights + self.timing.issue_hour - self.timing.delay_of(source)
@@ -182,19 +201,45 @@ class AsOfView:
         self, values: np.ndarray, runs: np.ndarray, source: Guidance, offered: xr.Dataset, variable: str, hours: range
     ) -> None:
         """Replace `values`, and the `runs` they came from, wherever a later usable run has the hour."""
-        table, run_times = offered.variables[variable].values[self._row], hour_numbers(offered.variables["run_time"])
-        valid_times = self._midnights[:, None] + np.array(hours)
-        # Each hour starts from the latest usable run that began by then, and goes back until one has a value.
+        table, run_times = offered.variables[variable].values, hour_numbers(offered.variables["run_time"].values)
+        valid_times, rows = self._midnights[:, None] + np.array(hours), self._rows.reshape(-1, 1)
+        # Each hour starts from the latest usable run that began by then, and goes back until every site has a value.
         started = np.searchsorted(run_times, valid_times, side="right") - 1
         run = np.minimum(started, self._latest_runs(run_times, source)[:, None]).ravel()
         cells, valid_times = np.arange(run.size), valid_times.ravel()
-        flat_values, flat_runs = values.reshape(run.size, *values.shape[2:]), runs.reshape(-1)
+        members = table.shape[3] if table.ndim > 3 else 1
+        flat_values, flat_runs = values.reshape(len(rows), run.size, members), runs.reshape(len(rows), run.size)
         while len(cells):
-            times = run_times[run.clip(0)]
+            times = run_times.take(run, mode="clip")
             leads = valid_times[cells] - times
-            open_ = (run >= 0) & (leads < table.shape[1]) & (times > flat_runs[cells])
-            cells, run, times = cells[open_], run[open_], times[open_]
-            found = table[run, leads[open_]]
-            absent = np.isnan(found).all(axis=tuple(range(1, found.ndim)))
-            flat_values[cells[~absent]], flat_runs[cells[~absent]] = found[~absent], times[~absent]
-            cells, run = cells[absent], run[absent] - 1
+            later = (times > flat_runs.take(cells, axis=1)) & ((run >= 0) & (leads < table.shape[2]))
+            if not (open_ := later.any(axis=0)).all():
+                cells, run, times, leads, later = (part[..., open_] for part in (cells, run, times, leads, later))
+            found = table[rows, run, leads].reshape(*later.shape, members)
+            absent = np.isnan(found).all(axis=-1)
+            sites, taken = np.nonzero(later & ~absent)
+            flat_values[sites, cells[taken]], flat_runs[sites, cells[taken]] = found[sites, taken], times[taken]
+            lacking = (later & absent).any(axis=0)
+            cells, run = cells[lacking], run[lacking] - 1
+
+
+def at_sites(
+    network: Network,
+    sites: Iterable[str],
+    timing: Timing,
+    dates: pd.DatetimeIndex,
+    compute: Callable[[AsOfView], np.ndarray],
+) -> np.ndarray:
+    """(site, ...), from views that each have many sites. That is quicker than a view for each."""
+    return np.concatenate([compute(view) for _, view in site_blocks(network, sites, timing, dates)])
+
+
+def site_blocks(
+    network: Network, sites: Iterable[str], timing: Timing, dates: pd.DatetimeIndex
+) -> Iterator[tuple[list[str], AsOfView]]:
+    """The sites in their order, each on its own clock, and as many to a view as is quickest."""
+    size = max(1, BLOCK_ISSUES // max(1, len(dates)))
+    for _, group in groupby(sites, network.sites["timezone"].get):
+        alike = list(group)
+        for block in (alike[first : first + size] for first in range(0, len(alike), size)):
+            yield block, AsOfView(network, block[0], timing, dates).reading(block)

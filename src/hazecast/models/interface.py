@@ -1,7 +1,7 @@
 """What every model offers. One driver, in `backtest`, fits and runs them all."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Generic, Literal, NamedTuple, Self, TypeVar
@@ -14,7 +14,7 @@ from hazecast.data.network import Level, Network
 from hazecast.data.pollutants import POLLUTANTS
 from hazecast.features.places import observed_days
 from hazecast.features.protocols import EVERY_MONTH, Backtest, Protocol, Refit, Split, forward_refits
-from hazecast.features.view import AsOfView
+from hazecast.features.view import AsOfView, at_sites
 from hazecast.models.records import RunLog
 from hazecast.models.states import Arrays, as_arrays, from_arrays
 from hazecast.storage.hashing import fingerprint
@@ -47,6 +47,9 @@ class Features:
     def views(self) -> list[AsOfView]:
         return [AsOfView(self.network, site, self.backtest, self.dates) for site in self.sites]
 
+    def at_sites(self, compute: Callable[[AsOfView], np.ndarray]) -> np.ndarray:
+        return at_sites(self.network, self.sites, self.backtest, self.dates, compute)
+
     @cached_property
     def observed(self) -> pd.DataFrame:
         """(date, site): the daily values, for targets and never for inputs."""
@@ -66,7 +69,7 @@ class Features:
     @cached_property
     def issued(self) -> np.ndarray:
         """(site, issue, lead): the forecasts that can be made and fairly scored."""
-        return np.stack([view.issued(self.pollutant) for view in self.views])
+        return self.at_sites(lambda view: view.issued(self.pollutant))
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,6 @@ from datetime import UTC
 from functools import partial
 from typing import NamedTuple
 
-import numpy as np
 import pandas as pd
 
 from hazecast.backtest.driver import ModelForecasts
@@ -15,7 +14,7 @@ from hazecast.data.cuts import known_at, since
 from hazecast.data.forecasts import REASON_COLUMNS
 from hazecast.data.network import HOUR, Network
 from hazecast.features.protocols import forward_refits
-from hazecast.features.view import AsOfView
+from hazecast.features.view import AsOfView, at_sites
 from hazecast.messages.errors import InputError
 from hazecast.service import issue_dates
 from hazecast.service.archive import NEVER, BulletinArchive
@@ -253,15 +252,16 @@ def _hourly(curves: pd.DataFrame, network: Network, settings: BulletinOptions, d
     parts = [curves[[*labels, "hour", "value", "low", "high", "members"]]]
     for pollutant in network.pollutants:
         sites = network.sites_measuring(pollutant)
-        known = np.vstack([AsOfView(network, site, settings, dates).observed(pollutant, SHOWN_HOURS) for site in sites])
+        shown = partial(AsOfView.observed, variable=pollutant, hours=SHOWN_HOURS)
+        known = at_sites(network, sites, settings, dates, shown)[:, 0]
         readings = pd.DataFrame(known, sites, SHOWN_HOURS).rename_axis(index="site", columns="hour").stack().dropna()
         parts.append(readings.reset_index(name="value").assign(level="site", pollutant=pollutant, model="observed"))
     table = pd.concat(parts, ignore_index=True).fillna({"members": 0})
     if network.has_districts:
         # A district's band joins its sites' bands, as if each member were high or low at all of them together.
-        at_sites = table[table["level"] == "site"]
-        districts = at_sites["site"].map(network.sites["district"])
-        hours = at_sites.assign(level="district", site=districts).groupby([*labels, "hour"])
+        site_rows = table[table["level"] == "site"]
+        districts = site_rows["site"].map(network.sites["district"])
+        hours = site_rows.assign(level="district", site=districts).groupby([*labels, "hour"])
         joined = hours.agg(dict.fromkeys(["value", "low", "high"], settings.district_aggregate) | {"members": "max"})
         table = pd.concat([table, joined.reset_index()], ignore_index=True)
     return table.astype(dict.fromkeys(labels, "str") | {"hour": int, "members": int})

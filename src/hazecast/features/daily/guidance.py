@@ -1,7 +1,6 @@
-"""Inputs from guidance, for one site. Each is (issue, lead), or (issue, 1) if it holds for every lead."""
+"""Inputs from guidance. Each is (site, issue, lead), or (site, issue, 1) if it holds for every lead."""
 
 import numpy as np
-import pandas as pd
 
 from hazecast.data.air_paths import PATH_VARIABLES
 from hazecast.data.variables import SPECIES
@@ -30,7 +29,7 @@ LEAST_VENTILATION = 50
 INVERSION_LEVELS = {"temperature_925hpa": 925, "temperature_850hpa": 850}
 
 Means = dict[str, np.ndarray]
-"""(issue, Day-1 to the last lead), for the whole day and for each of its parts."""
+"""(site, issue, Day-1 to the last lead), for the whole day and for each of its parts."""
 
 
 def guidance_hours(timing: Timing) -> range:
@@ -38,20 +37,20 @@ def guidance_hours(timing: Timing) -> range:
     return range(-24, 24 * len(timing.leads))
 
 
-def guidance_columns(site: AsOfView, pollutant: str, view: View) -> tuple[Columns, np.ndarray]:
-    """The columns, and the (issue, hour) that have any guidance."""
-    training, hours = view != "forecast", guidance_hours(site.timing)
+def guidance_columns(sites: AsOfView, pollutant: str, view: View) -> tuple[Columns, np.ndarray]:
+    """The columns, and the (site, issue, hour) that have any guidance."""
+    training, hours = view != "forecast", guidance_hours(sites.timing)
     columns: Columns = {}
     weather: dict[str, Means] = {}
-    present = np.zeros((len(site.dates), len(hours)), bool)
-    for variable in site.guidance_variables:
+    present = np.zeros((*sites.shape, len(hours)), bool)
+    for variable in sites.guidance_variables:
         if variable in PATH_VARIABLES:
             continue
-        hourly = site.guidance(variable, hours, training)
+        hourly = sites.guidance(variable, hours, training)
         present |= ~np.isnan(hourly)
-        days = hourly.reshape(len(hourly), -1, 24)
+        days = hourly.reshape(*sites.shape, -1, 24)
         if species_of(variable) == pollutant:
-            columns |= _chemistry_forecast(site, variable, days, training) | _chemistry_error(site, variable)
+            columns |= _chemistry_forecast(sites, variable, days, training) | _chemistry_error(sites, variable)
         elif species_of(variable) in SPECIES:
             columns |= _other_species(variable, days)
         else:
@@ -68,13 +67,13 @@ def _means(days: np.ndarray) -> Means:
 
 def _weather(variable: str, means: Means) -> Columns:
     """Changes hold in a season that training never saw; levels do not."""
-    levels = {label: values[:, 1:] for label, values in means.items()} | {"day before": means["daily mean"][:, :-1]}
+    levels = {label: values[..., 1:] for label, values in means.items()} | {"day before": means["daily mean"][..., :-1]}
     changes = {"change from the day before": np.diff(means["daily mean"])}
     for label in ["daily mean", "afternoon"]:
-        yesterday = means[label][:, 0]
+        yesterday = means[label][..., 0]
         normal = mean_of_present(last_issues(yesterday, NORMAL_DAYS))
-        changes[f"{label} against yesterday's"] = levels[label] - yesterday[:, None]
-        changes[f"{label} against the last {NORMAL_DAYS} days'"] = levels[label] - normal[:, None]
+        changes[f"{label} against yesterday's"] = levels[label] - yesterday[..., None]
+        changes[f"{label} against the last {NORMAL_DAYS} days'"] = levels[label] - normal[..., None]
     columns = {level_of("forecast", variable, label): values for label, values in levels.items()}
     return columns | {change_in("forecast", variable, label): values for label, values in changes.items()}
 
@@ -98,7 +97,7 @@ def _derived(weather: dict[str, Means]) -> Columns:
             columns |= {
                 Input("forecast", "wind_direction", f"{name}, {label}"): values for name, values in shares.items()
             }
-    return {one: values[:, 1:] for one, values in columns.items()}
+    return {one: values[..., 1:] for one, values in columns.items()}
 
 
 def _inversions(weather: dict[str, Means]) -> Columns:
@@ -112,35 +111,36 @@ def _inversions(weather: dict[str, Means]) -> Columns:
                 one = Input(
                     "forecast", "inversion", f"{label} temperature at {level} hPa against the surface", unit="C"
                 )
-                columns[one] = np.where(under_ground, np.nan, aloft[label] - surface[label])[:, 1:]
+                columns[one] = np.where(under_ground, np.nan, aloft[label] - surface[label])[..., 1:]
     return columns
 
 
 def _other_species(variable: str, days: np.ndarray) -> Columns:
     means = {"daily mean": days, "afternoon": days[..., PARTS_OF_DAY["afternoon"]]}
-    return {level_of("forecast", variable, label): mean_of_present(values[:, 1:]) for label, values in means.items()}
+    return {
+        level_of("forecast", variable, label): mean_of_present(values[..., 1:, :]) for label, values in means.items()
+    }
 
 
-def _daily_values(site: AsOfView, variable: str, first: int, count: int, training: bool = False) -> np.ndarray:
-    daily = site.timing.daily(species_of(variable))
+def _daily_values(sites: AsOfView, variable: str, first: int, count: int, training: bool = False) -> np.ndarray:
+    daily = sites.timing.daily(species_of(variable))
     start = daily.hours(first).start
-    hourly = site.guidance(variable, range(start, start + 24 * count), training)
-    return daily.forecast(hourly.reshape(len(hourly), count, 24))
+    hourly = sites.guidance(variable, range(start, start + 24 * count), training)
+    return daily.forecast(hourly.reshape(*sites.shape, count, 24))
 
 
-def _chemistry_forecast(site: AsOfView, variable: str, days: np.ndarray, training: bool) -> Columns:
-    daily = _daily_values(site, variable, -1, len(site.timing.leads) + 1, training)
-    labelled = {"daily value": daily[:, 1:], "day before": daily[:, :-1], "yesterday": daily[:, :1]}
-    labelled |= {label: mean_of_present(days[:, 1:, PARTS_OF_DAY[label]]) for label in ["morning", "afternoon"]}
-    earlier = AsOfView(site.network, site.site, site.timing, site.dates - pd.Timedelta(days=1))
-    labelled["as forecast a day earlier"] = _daily_values(earlier, variable, 1, len(site.timing.leads))
+def _chemistry_forecast(sites: AsOfView, variable: str, days: np.ndarray, training: bool) -> Columns:
+    daily = _daily_values(sites, variable, -1, len(sites.timing.leads) + 1, training)
+    labelled = {"daily value": daily[..., 1:], "day before": daily[..., :-1], "yesterday": daily[..., :1]}
+    labelled |= {label: mean_of_present(days[..., 1:, PARTS_OF_DAY[label]]) for label in ["morning", "afternoon"]}
+    labelled["as forecast a day earlier"] = _daily_values(sites.a_day_earlier(), variable, 1, len(sites.timing.leads))
     return {level_of("chemistry", variable, label, direct=True): values for label, values in labelled.items()}
 
 
-def _chemistry_error(site: AsOfView, variable: str) -> Columns:
-    pollutant, hours = species_of(variable), range(site.timing.wall - 24, site.timing.wall)
-    hourly = site.guidance(variable, hours) - site.observed(pollutant, hours)
-    daily = _daily_values(site, variable, latest_day(site.timing), 1)[:, 0] - latest_days(site, pollutant)
+def _chemistry_error(sites: AsOfView, variable: str) -> Columns:
+    pollutant, hours = species_of(variable), range(sites.timing.wall - 24, sites.timing.wall)
+    hourly = sites.guidance(variable, hours) - sites.observed(pollutant, hours)
+    daily = _daily_values(sites, variable, latest_day(sites.timing), 1)[..., 0] - latest_days(sites, pollutant)
     errors = {f"last {count} hours": last_hours(hourly, count) for count in (3, 24)}
     errors |= {f"last {count} days": mean_of_present(last_issues(daily, count)) for count in (7, MEMORY_DAYS)}
-    return {change_in("chemistry error", variable, label): values[:, None] for label, values in errors.items()}
+    return {change_in("chemistry error", variable, label): values[..., None] for label, values in errors.items()}

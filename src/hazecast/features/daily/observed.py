@@ -22,31 +22,28 @@ DISTANT_WINDOWS = [(3, 0), (12, 0), (12, 12), (24, 24)]
 WIND_HOURS = 6
 
 
-def latest_days(site: AsOfView, pollutant: str) -> np.ndarray:
-    daily = site.timing.daily(pollutant)
-    return daily.forecast(site.observed(pollutant, daily.hours(latest_day(site.timing))))
+def latest_days(sites: AsOfView, pollutant: str) -> np.ndarray:
+    daily = sites.timing.daily(pollutant)
+    return daily.forecast(sites.observed(pollutant, daily.hours(latest_day(sites.timing))))
 
 
-def observed_columns(sites: list[AsOfView], distant: list[AsOfView], neighbours: Neighbours, pollutant: str) -> Columns:
-    """`distant` are the predictor sites."""
+def observed_columns(clock: AsOfView, neighbours: Neighbours, pollutant: str) -> Columns:
+    network = clock.network
+    sites = clock.reading(list(network.forecast_sites.index))
     columns = _pollutant(sites, neighbours, pollutant)
-    for variable in map(str, sites[0].network.observations):
+    for variable in map(str, network.observations):
         if variable not in SPECIES:  # Other pollutants added only noise on the days that chose these inputs.
             columns |= _other_variable(sites, neighbours, variable)
-    for site in distant:
-        hourly = _two_days([site], pollutant)
-        columns |= {
-            level_of("distant", pollutant, _label(*window), site=site.site): last_hours(hourly, *window).repeat(
-                len(sites), 0
-            )
-            for window in DISTANT_WINDOWS
-        }
+    for site in network.sites.index[network.sites["predictor_only"]]:
+        hourly = _two_days(clock.reading(site), pollutant)
+        for window in DISTANT_WINDOWS:
+            one = level_of("distant", pollutant, _label(*window), site=site)
+            columns[one] = np.broadcast_to(last_hours(hourly, *window), sites.shape)
     return columns
 
 
-def _two_days(sites: list[AsOfView], variable: str) -> np.ndarray:
-    wall = sites[0].timing.wall
-    return np.stack([site.observed(variable, range(wall - 48, wall)) for site in sites])
+def _two_days(sites: AsOfView, variable: str) -> np.ndarray:
+    return sites.observed(variable, range(sites.timing.wall - 48, sites.timing.wall))
 
 
 def _label(count: int, earlier: int) -> str:
@@ -55,10 +52,9 @@ def _label(count: int, earlier: int) -> str:
     return f"last {count} hours" if count > 1 else "last hour"
 
 
-def _pollutant(sites: list[AsOfView], neighbours: Neighbours, pollutant: str) -> Columns:
+def _pollutant(sites: AsOfView, neighbours: Neighbours, pollutant: str) -> Columns:
     hourly = _two_days(sites, pollutant)
-    days = np.stack([latest_days(site, pollutant) for site in sites])
-    today = np.stack([site.observed(pollutant, range(24)) for site in sites])
+    days, today = latest_days(sites, pollutant), sites.observed(pollutant, range(24))
     month = mean_of_present(last_issues(days, MEMORY_DAYS))
     here = {_label(*window): last_hours(hourly, *window) for window in LOCAL_WINDOWS} | {
         "highest of the last 24 hours": np.fmax.reduce(hourly[..., -24:], -1),
@@ -84,13 +80,9 @@ def _pollutant(sites: list[AsOfView], neighbours: Neighbours, pollutant: str) ->
     return columns | {change_in("weeks", pollutant, "excess over nearby sites"): month - neighbours.mean(month)}
 
 
-def _latest_wind(sites: list[AsOfView], neighbours: Neighbours, variable: str) -> np.ndarray:
-    wall = sites[0].timing.wall
-    hours = range(wall - WIND_HOURS, wall)
-    observed, modelled = (
-        mean_of_present(np.stack([read(site, variable, hours) for site in sites]))
-        for read in (AsOfView.observed, AsOfView.guidance)
-    )
+def _latest_wind(sites: AsOfView, neighbours: Neighbours, variable: str) -> np.ndarray:
+    hours = range(sites.timing.wall - WIND_HOURS, sites.timing.wall)
+    observed, modelled = (mean_of_present(read(variable, hours)) for read in (sites.observed, sites.guidance))
     return _or_nearby(np.where(np.isnan(observed), modelled, observed), neighbours)
 
 
@@ -98,7 +90,7 @@ def _or_nearby(values: np.ndarray, neighbours: Neighbours) -> np.ndarray:
     return np.where(np.isnan(values), neighbours.mean(values), values)
 
 
-def _other_variable(sites: list[AsOfView], neighbours: Neighbours, variable: str) -> Columns:
+def _other_variable(sites: AsOfView, neighbours: Neighbours, variable: str) -> Columns:
     hourly = _two_days(sites, variable)
     columns = {level_of("observed", variable, _label(count, 0)): last_hours(hourly, count) for count in (3, 24)}
     change = last_hours(hourly, 3) - last_hours(hourly, 3, 24)

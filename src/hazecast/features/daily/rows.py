@@ -12,7 +12,7 @@ from hazecast.features.daily.guidance import guidance_columns, guidance_hours
 from hazecast.features.daily.neighbours import Neighbours
 from hazecast.features.daily.observed import observed_columns
 from hazecast.features.gaps import gaps_by_lead
-from hazecast.features.view import AsOfView, Timing
+from hazecast.features.view import AsOfView, Timing, site_blocks
 from hazecast.standards.daily import mean_of_present
 
 
@@ -76,26 +76,20 @@ def daily_rows(
         timing = timing.model_copy(update={"assume_perfect_weather": True})
     span = pd.date_range(dates.min() - pd.Timedelta(days=MEMORY_DAYS), dates.max(), unit="s")
     kept = span.get_indexer(dates)
-    everywhere = {site: AsOfView(network, site, timing, span) for site in network.sites.index}
     measuring, offsets = network.forecast_sites, network.offsets
     neighbours, calendar = Neighbours(measuring), _calendar(span, timing.leads)
     arrays: dict[str, np.ndarray] = {}
     for _, on_clock in offsets[sites].groupby(offsets):
-        seen = pd.Series({name: one.on_clock_of(everywhere[on_clock.index[0]]) for name, one in everywhere.items()})
-        distant = network.sites["predictor_only"]
-        observed = observed_columns(seen[~distant].tolist(), seen[distant].tolist(), neighbours, pollutant)
-        for name in on_clock.index:
-            site, row = everywhere[name], measuring.index.get_loc(name)
-            guidance, present = guidance_columns(site, pollutant, view)
-            columns = {one: values[row, :, None] for one, values in observed.items()}
-            columns |= calendar | guidance
-            values = np.stack(
-                [np.broadcast_to(column, (len(span), len(timing.leads))) for column in columns.values()], -1, dtype="f4"
-            )
-            for key, array in {"values": values, **_state(site, pollutant, present)}.items():
+        observed = observed_columns(AsOfView(network, on_clock.index[0], timing, span), neighbours, pollutant)
+        for names, block in site_blocks(network, list(on_clock.index), timing, span):
+            guidance, present = guidance_columns(block, pollutant, view)
+            rows, shape = measuring.index.get_indexer(names), (*block.shape, len(timing.leads))
+            columns = {one: values[rows, :, None] for one, values in observed.items()} | calendar | guidance
+            values = np.stack([np.broadcast_to(column, shape) for column in columns.values()], -1, dtype="f4")
+            for key, array in {"values": values, **_state(block, pollutant, present)}.items():
                 if key not in arrays:
-                    arrays[key] = np.empty((len(sites), len(dates), len(timing.leads), *array.shape[2:]), array.dtype)
-                arrays[key][sites.index(name)] = array[kept]
+                    arrays[key] = np.empty((len(sites), len(dates), len(timing.leads), *array.shape[3:]), array.dtype)
+                arrays[key][list(map(sites.index, names))] = array[:, kept]
     return DailyRows(pd.Index(sites, name="site"), dates, Rows(list(columns), arrays.pop("values")), **arrays)
 
 
@@ -107,20 +101,20 @@ def _calendar(dates: pd.DatetimeIndex, leads: tuple[int, ...]) -> Columns:
     }
 
 
-def _state(site: AsOfView, pollutant: str, present: np.ndarray) -> dict[str, np.ndarray]:
-    timing, daily, hours = site.timing, site.timing.daily(pollutant), guidance_hours(site.timing)
+def _state(sites: AsOfView, pollutant: str, present: np.ndarray) -> dict[str, np.ndarray]:
+    timing, daily, hours = sites.timing, sites.timing.daily(pollutant), guidance_hours(sites.timing)
     is_today = np.array(timing.leads) == 0
-    recent = last_hours(site.observed(pollutant, range(timing.wall - 24, timing.wall)), 24)
-    today, latest = (site.observed(pollutant, daily.hours(lead)) for lead in (0, latest_day(timing)))
+    recent = last_hours(sites.observed(pollutant, range(timing.wall - 24, timing.wall)), 24)
+    today, latest = (sites.observed(pollutant, daily.hours(lead)) for lead in (0, latest_day(timing)))
     changes = np.abs(np.diff(np.sqrt(daily.forecast(latest).clip(0)), prepend=np.nan))
     return {
-        "issued": site.issued(pollutant),
-        "guided": present[:, timing.issue_hour - hours.start :].any(axis=1, keepdims=True),
-        "gaps": gaps_by_lead(~present & bool(site.guidance_variables), hours, np.isnan(recent), timing.leads),
-        "known_share": np.isfinite(today).mean(axis=1)[:, None] * is_today * daily.is_mean,
-        "known_mean": np.nan_to_num(mean_of_present(today))[:, None],
-        "known_floor": daily.forecast(np.nan_to_num(today)).clip(0)[:, None] * is_today,
-        "latest_value": daily.observed(latest)[:, None],
-        "variability": mean_of_present(last_issues(changes, MEMORY_DAYS), needed=5)[:, None],
-        "reporting": np.isfinite(last_issues(recent, MEMORY_DAYS)).any(axis=-1)[:, None],
+        "issued": sites.issued(pollutant),
+        "guided": present[..., timing.issue_hour - hours.start :].any(axis=-1, keepdims=True),
+        "gaps": gaps_by_lead(~present & bool(sites.guidance_variables), hours, np.isnan(recent), timing.leads),
+        "known_share": np.isfinite(today).mean(axis=-1)[..., None] * is_today * daily.is_mean,
+        "known_mean": np.nan_to_num(mean_of_present(today))[..., None],
+        "known_floor": daily.forecast(np.nan_to_num(today)).clip(0)[..., None] * is_today,
+        "latest_value": daily.observed(latest)[..., None],
+        "variability": mean_of_present(last_issues(changes, MEMORY_DAYS), needed=5)[..., None],
+        "reporting": np.isfinite(last_issues(recent, MEMORY_DAYS)).any(axis=-1)[..., None],
     }

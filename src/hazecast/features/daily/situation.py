@@ -139,14 +139,12 @@ def situations(
     """Each site sees the others as they were at its own issue time."""
     span = pd.date_range(dates[0] - pd.Timedelta(days=MEMORY_DAYS), dates[-1], unit="s")
     everywhere, offsets = network.forecast_sites, network.offsets[sites]
-    views = [AsOfView(network, site, timing, span) for site in everywhere.index]
     neighbours, rows = Neighbours(everywhere), everywhere.index.get_indexer(sites)
     by_clock = []
     clocks, offset_values = pd.factorize(offsets)
     for offset in offset_values:
-        clock = views[rows[np.argmax(offsets == offset)]]
-        known = range(timing.wall - 48, timing.wall)
-        hourly = np.stack([view.on_clock_of(clock).observed(pollutant, known) for view in views])
+        clock = AsOfView(network, sites[np.argmax(offsets == offset)], timing, span)
+        hourly = clock.reading(list(everywhere.index)).observed(pollutant, range(timing.wall - 48, timing.wall))
         by_clock.append(Situations.from_hours(pollutant, timing, span, hourly, neighbours))
 
     def chosen(arrays: list[np.ndarray]) -> np.ndarray:

@@ -1,4 +1,4 @@
-"""The baselines' arithmetic for one site. Daily values are (issue, lead), NaN where there is none."""
+"""The baselines' arithmetic. Daily values are (..., issue, lead), NaN where there is none."""
 
 import math
 from typing import NamedTuple
@@ -16,17 +16,13 @@ KALMAN_ERROR_RATIO = 0.06
 """How fast the bias drifts, as a share of the variance of a day's random error."""
 
 
-def last_complete_day(view: AsOfView, pollutant: str) -> tuple[np.ndarray, np.ndarray]:
-    """The latest daily value known at each issue, within a week, and how many days before Day 0 it was."""
-    ages = np.arange(1, RECENT_DAYS + 1)
-    days = np.column_stack(
-        [
-            view.timing.daily(pollutant).observed(view.observed(pollutant, view.timing.daily(pollutant).hours(-age)))
-            for age in ages.tolist()
-        ]
-    )
-    latest = (~np.isnan(days)).argmax(axis=1)
-    return days[np.arange(len(days)), latest], ages[latest]
+def last_complete_day(view: AsOfView, pollutant: str) -> np.ndarray:
+    """(..., issue, 2): the latest daily value known at each issue, within a week, and how many days old it is."""
+    daily = view.timing.daily(pollutant)
+    week = view.observed(pollutant, range(daily.hours(-RECENT_DAYS).start, daily.hours().start))
+    newest_first = daily.observed(week.reshape(*view.shape, RECENT_DAYS, 24))[..., ::-1]
+    latest = (~np.isnan(newest_first)).argmax(axis=-1, keepdims=True)
+    return np.concatenate([np.take_along_axis(newest_first, latest, -1), latest + 1], -1)
 
 
 def latest_hours(view: AsOfView, pollutant: str) -> np.ndarray:
@@ -39,19 +35,19 @@ def latest_hours(view: AsOfView, pollutant: str) -> np.ndarray:
     last_day = view.observed(pollutant, range(wall - 24, wall))
     later = view.timing.daily(pollutant).forecast(last_day)
     if view.timing.daily(pollutant).is_mean:
-        held = mean_of_present(last_day[:, -HELD_HOURS:])
-        rest = np.where(np.isnan(held), later, held)[:, None]
+        held = mean_of_present(last_day[..., -HELD_HOURS:])
+        rest = np.where(np.isnan(held), later, held)[..., None]
     else:
         rest = repeated_hours(view, pollutant, today)
     observed = view.observed(pollutant, today)
     day_0 = view.timing.daily(pollutant).forecast(np.where(np.isnan(observed), rest, observed))
-    return np.column_stack([day_0 if lead == 0 else later for lead in view.timing.leads])
+    return np.stack([day_0 if lead == 0 else later for lead in view.timing.leads], -1)
 
 
 def repeated_hours(view: AsOfView, pollutant: str, hours: range) -> np.ndarray:
     """(issue, hour): the last 24 hours that were known, each at its time of day."""
     wall = view.timing.wall
-    return view.observed(pollutant, range(wall - 24, wall))[:, (np.array(hours) - wall) % 24]
+    return view.observed(pollutant, range(wall - 24, wall))[..., (np.array(hours) - wall) % 24]
 
 
 def climatology(training: pd.Series, dates: pd.DatetimeIndex, leads: tuple[int, ...]) -> np.ndarray:
@@ -65,17 +61,14 @@ def climatology(training: pd.Series, dates: pd.DatetimeIndex, leads: tuple[int, 
     return weights @ sums / (weights @ counts)
 
 
-def ctm(view: AsOfView, pollutant: str, variable: str | None = None) -> tuple[np.ndarray, np.ndarray]:
-    """The chemistry model's own daily values, where it covers the daytime, and whether each lacked some hours."""
-    days, partial = [], []
-    for lead in view.timing.leads:
-        hours = view.timing.daily(pollutant).hours(lead)
-        values = view.guidance(variable or pollutant, hours)
-        covered = ~np.isnan(values)
-        daytime = covered[:, np.isin(np.array(hours) - 24 * lead, DAYTIME)].mean(axis=1) >= COMPLETE_SHARE
-        days.append(np.where(daytime, view.timing.daily(pollutant).forecast(values), np.nan))
-        partial.append(~covered[:, np.array(hours) < 24 * (lead + 1)].all(axis=1))
-    return np.column_stack(days), np.column_stack(partial)
+def ctm(view: AsOfView, pollutant: str, variable: str) -> np.ndarray:
+    """(..., issue, lead, 2): the raw model's daily value, if it covers the daytime, and whether it lacks hours."""
+    daily, leads = view.timing.daily(pollutant), view.timing.leads
+    hours = np.array(daily.hours())
+    values = view.guidance(variable, range(hours[0], daily.hours(leads[-1]).stop)).reshape(*view.shape, len(leads), 24)
+    covered = ~np.isnan(values)
+    daytime = covered[..., np.isin(hours, DAYTIME)].mean(axis=-1) >= COMPLETE_SHARE
+    return np.stack([np.where(daytime, daily.forecast(values), np.nan), ~covered[..., hours < 24].all(axis=-1)], -1)
 
 
 class KnownErrors(NamedTuple):
@@ -86,7 +79,7 @@ class KnownErrors(NamedTuple):
 
 
 def known_errors(dates: pd.DatetimeIndex, raw: np.ndarray, last_day: np.ndarray, ages: np.ndarray) -> KnownErrors:
-    """Of the `raw` forecasts of consecutive dates. The last two arguments come from `last_complete_day`."""
+    """Of one site's `raw` forecasts of consecutive dates. The last two arguments come from `last_complete_day`."""
     made = (np.arange(len(dates)) - ages)[:, None] - np.arange(raw.shape[1])
     errors = np.where(made >= 0, np.take_along_axis(raw, made.clip(0), 0) - last_day[:, None], np.nan)
     return KnownErrors(dates.to_numpy().astype("datetime64[D]").astype(int)[0] + made, errors)

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from hazecast.data.forecasts import forecast_rows
 from hazecast.data.network import Network
 from hazecast.features.gaps import Gap
 from hazecast.features.protocols import HeldOut, Protocol, Split
-from hazecast.features.view import AsOfView
+from hazecast.features.view import AsOfView, site_blocks
 from hazecast.models.baselines import methods
 from hazecast.models.interface import Features, Fitted, Model, ModelInfo, Prediction
 
@@ -30,7 +30,7 @@ class BaselineFeatures(Features):
     def running(self) -> dict[str, tuple[np.ndarray, np.ndarray]]:
         """The daily values and the gaps of the baselines that learn nothing."""
         persistence = self.last_days[0][..., None].repeat(len(self.backtest.leads), -1)
-        latest = np.stack([methods.latest_hours(view, self.pollutant) for view in self.views])
+        latest = self.at_sites(partial(methods.latest_hours, pollutant=self.pollutant))
         whole = np.zeros(latest.shape)
         # With no reading in the last 24 hours it falls back, so that both are scored on the same days.
         daily = {
@@ -38,21 +38,21 @@ class BaselineFeatures(Features):
             "latest_hours": (np.where(np.isnan(latest), persistence, latest), whole),
         }
         for model, variable in self.raw_models.items():
-            raw, partial = np.stack([methods.ctm(view, self.pollutant, variable) for view in self.views], axis=1)
-            daily[model] = raw, partial * Gap.GUIDANCE
+            raw = self.at_sites(partial(methods.ctm, pollutant=self.pollutant, variable=variable))
+            daily[model] = raw[..., 0], raw[..., 1] * Gap.GUIDANCE
         return daily
 
     @property
     def raw_models(self) -> dict[str, str]:
         """The variable of the guidance that each chemistry model comes in."""
         named = {model: f"{self.pollutant}_{model}" for model in NAMED_GUIDANCE}
-        offered = self.views[0].guidance_variables
+        offered = AsOfView(self.network, self.sites[0], self.backtest, self.dates).guidance_variables
         return {"ctm": self.pollutant} | {model: variable for model, variable in named.items() if variable in offered}
 
     @cached_property
     def last_days(self) -> tuple[np.ndarray, np.ndarray]:
-        values, ages = zip(*(methods.last_complete_day(view, self.pollutant) for view in self.views), strict=True)
-        return np.stack(values), np.stack(ages)
+        found = self.at_sites(partial(methods.last_complete_day, pollutant=self.pollutant))
+        return found[..., 0], found[..., 1].astype(int)
 
     @cached_property
     def raw_errors(self) -> list[methods.KnownErrors]:
@@ -121,8 +121,8 @@ class Baselines(Model[BaselineFeatures]):
             values, gaps = daily[model]
             labels = {"model": model, "level": "site", "site": features.sites, "pollutant": features.pollutant}
             forecasts.append(forecast_rows(dates, np.where(issued | (model in always), values, np.nan), gaps, **labels))
-        views = (AsOfView(features.network, site, self.backtest, dates) for site in features.sites)
-        return Prediction(forecasts, [rows for view in views for rows in _curves(view, features)])
+        blocks = site_blocks(features.network, features.sites, self.backtest, dates)
+        return Prediction(forecasts, [rows for sites, view in blocks for rows in _curves(sites, view, features)])
 
 
 def learned_days(state: dict[str, Any]) -> pd.DataFrame:
@@ -143,10 +143,10 @@ def _kalman_bias(state: dict[str, Any], features: BaselineFeatures, issues: np.n
     return np.stack(states)[..., 0][:, issues - span.start]
 
 
-def _curves(view: AsOfView, features: BaselineFeatures) -> Iterator[pd.DataFrame]:
+def _curves(sites: list[str], view: AsOfView, features: BaselineFeatures) -> Iterator[pd.DataFrame]:
     pollutant = features.pollutant
     hours = range(view.timing.issue_hour, features.backtest.daily(pollutant).hours(view.timing.last_lead_day).stop)
-    labels = {"level": "site", "site": view.site, "pollutant": pollutant}
+    labels: dict[str, Any] = {"level": "site", "site": sites, "pollutant": pollutant}
     repeated = {"forecast": methods.repeated_hours(view, pollutant, hours)}
     yield curve_rows(view.dates, hours, repeated, 0, model="persistence", **labels)
     for model, variable in features.raw_models.items():
@@ -158,8 +158,8 @@ def _curves(view: AsOfView, features: BaselineFeatures) -> Iterator[pd.DataFrame
 
 
 def _members(view: AsOfView, variable: str, hours: range) -> tuple[np.ndarray, np.ndarray]:
-    """Which issues have an ensemble's members, and their (member, issue, hour) values."""
+    """Which issues have an ensemble's members, and their (member, site, issue, hour) values."""
     for source in view.network.guidance:
         if source.members and variable in source.members and (kept := view.has_members(source)).any():
-            return kept, view.members(variable, hours, source)[:, kept]
+            return kept, view.members(variable, hours, source)[..., kept, :]
     return np.zeros(len(view.dates), bool), np.empty(0)

@@ -12,7 +12,7 @@ from hazecast.data.network import HOUR, Network
 from hazecast.data.pollutants import POLLUTANTS
 from hazecast.features.daily.columns import last_issues
 from hazecast.features.daily.situation import from_log, to_log
-from hazecast.features.view import AsOfView, Timing
+from hazecast.features.view import Timing, at_sites
 from hazecast.models.blend.cells import Districts
 from hazecast.standards.daily import mean_of_present
 
@@ -74,15 +74,11 @@ def site_hours(
     statistic, leads = timing.daily(pollutant), timing.leads
     hours, days = range(statistic.first_hour, statistic.hours(leads[-1]).stop), (*daily.shape, 24)
     span = pd.date_range(dates[0] - pd.Timedelta(days=CYCLE_DAYS), dates[-1], unit="s")
-    last_day = np.stack(
-        [
-            AsOfView(network, site, timing, span).observed(pollutant, range(timing.wall - 24, timing.wall))
-            for site in sites
-        ]
-    )
-    views = [AsOfView(network, site, timing, dates) for site in sites]
-    readings = np.stack([view.observed(pollutant, hours) for view in views]).reshape(days)
-    chemistry = to_log(pollutant, np.stack([view.guidance(pollutant, hours) for view in views])).reshape(days)
+    before_wall = range(timing.wall - 24, timing.wall)
+    last_day = at_sites(network, sites, timing, span, lambda view: view.observed(pollutant, before_wall))
+    readings = at_sites(network, sites, timing, dates, lambda view: view.observed(pollutant, hours)).reshape(days)
+    guidance = at_sites(network, sites, timing, dates, lambda view: view.guidance(pollutant, hours))
+    chemistry = to_log(pollutant, guidance).reshape(days)
 
     since_wall = np.array(hours) - timing.wall
     cycle = _daily_cycle(pollutant, last_day)[:, CYCLE_DAYS:]

@@ -11,7 +11,7 @@ from hazecast.features.daily.columns import Input, View, variable_key
 from hazecast.features.daily.rows import DailyRows, Rows, daily_rows
 from hazecast.features.daily.situation import Cells, Situations, situations
 from hazecast.features.protocols import Refit
-from hazecast.features.view import AsOfView
+from hazecast.features.view import at_sites
 from hazecast.models.blend.calibration import USUAL_CORRELATION, Calibration
 from hazecast.models.blend.cells import day_cells, forward_rows
 from hazecast.models.blend.model import Basis, Blend, Mixture, RegressionPart
@@ -96,29 +96,20 @@ class BlendPlan(Features):
 
     def measured_weather(self, dates: pd.DatetimeIndex) -> dict[str, np.ndarray]:
         """By variable, (site, issue): whether the site itself measured it in the last three hours."""
-        views, wall = [AsOfView(self.network, site, self.backtest, dates) for site in self.sites], self.backtest.wall
         used = {one.variable for one in self.forecast_rows.rows.inputs if one.group == "observed"}
-        return {
-            variable_key(name): np.stack(
-                [np.isfinite(view.observed(name, range(wall - 3, wall))).any(axis=1) for view in views]
-            )
-            for name in map(str, self.network.observations)
-            if variable_key(name) in used
-        }
+        latest = range(self.backtest.wall - 3, self.backtest.wall)
 
-    def _known(self, refit: Refit) -> np.ndarray:
-        """The observed values, of the days that had ended by the refit at the westernmost site."""
-        ends = [
-            self.backtest.daily(self.pollutant).hours(lead).stop + int(np.ptp(self.network.offsets))
-            for lead in self.backtest.leads
-        ]
-        complete = np.column_stack([refit.complete(len(self.dates), end) for end in ends])
-        return np.where(complete, self._observed, np.nan)
+        def measured(name: str) -> np.ndarray:
+            hours = at_sites(self.network, self.sites, self.backtest, dates, lambda view: view.observed(name, latest))
+            return np.asarray(np.isfinite(hours).any(axis=-1))
+
+        names = map(str, self.network.observations)
+        return {variable_key(name): measured(name) for name in names if variable_key(name) in used}
 
     def jobs(self, refit: Refit) -> Iterator[tuple[Plan, Job]]:
         """There are none until the network has `min_history_days`."""
         rows = self._training
-        usable = np.isfinite(self._known(refit)) & rows.issued[..., :1] & (rows.known_share < 1)
+        usable = np.isfinite(self.targets(refit)) & rows.issued[..., :1] & (rows.known_share < 1)
         refinable = usable & np.isfinite(self.situations.level)[..., None]
         if _days_in(usable[..., 0]) < self.backtest.min_history_days or _days_in(refinable) < 2:
             return
@@ -175,7 +166,7 @@ class BlendPlan(Features):
 
     def blend(self, refit: Refit, results: list[tuple[Plan, Arrays]], history: pd.DataFrame) -> Blend:
         """`history` holds earlier forward forecasts. Only those whose day had ended by the refit are read."""
-        known, history = self._known(refit), forward_rows(history, self.pollutant)
+        known, history = self.targets(refit), forward_rows(history, self.pollutant)
         calibration = Calibration(self.network, self.backtest, self._training, self.situations, known, history)
         sites = list(self._training.sites[np.isfinite(known).any(axis=(1, 2))])
         regressions = [(plan, arrays) for plan, arrays in results if isinstance(plan, PartPlan)]

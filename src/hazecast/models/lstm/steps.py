@@ -83,7 +83,7 @@ def _observed(place: AsOfView, pollutant: str) -> Columns:
 def _upwind(place: AsOfView, upwind: list[AsOfView]) -> Columns:
     """Predictor sites' readings, on this place's clock."""
     return {
-        f"upwind/{site.site} {name}": step_means(site.on_clock_of(place).observed(str(name), HOURS))
+        f"upwind/{site.site} {name}": step_means(place.reading(site.site).observed(str(name), HOURS))
         for site in upwind
         for name, values in place.network.observations.items()
         if values.sel(site=site.site).notnull().any()
