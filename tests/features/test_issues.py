@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 import xarray as xr
-from networks import TIMING, lstm_samples, runs, small_network
+from networks import TIMING, lstm_samples, runs, simulated, small_network
 
 from hazecast.data.network import Guidance
-from hazecast.features.view import AsOfView
+from hazecast.features.view import AsOfView, at_sites
 from hazecast.models.lstm.scaling import MinMax
 
 DAYS = ["2021-06-01", "2021-06-02", "2021-06-03"]
@@ -102,3 +102,25 @@ def test_scaling_holds_inputs_within_their_training_range():
     assert MinMax.varies(samples).tolist() == [True, False, False]
     scaled = MinMax.fit(samples[:, :1]).scale(np.array([[900], [20], [np.nan]]))
     np.testing.assert_allclose(scaled, [[0.6], [-0.2], [0]])
+
+
+def test_sites_read_together_are_as_each_alone_whatever_their_clocks_and_gaps():
+    network = simulated(end="2021-03-20", sites=5, members=3)
+    zones = ["America/Denver"] * 2 + ["America/Los_Angeles"] * 2 + ["America/Denver"]
+    chemistry, ensemble = network.guidance
+    values = chemistry.values
+    holed = values.where(np.random.default_rng(0).random(values["pm25"].shape) > 0.4)
+    network = replace(
+        network, sites=network.sites.assign(timezone=zones), guidance=(replace(chemistry, values=holed), ensemble)
+    )
+    sites, hours = list(network.sites.index), range(-24, 72)
+    for read in [
+        lambda view: view.observed("pm25", hours),
+        lambda view: view.guidance("temperature", hours),
+        lambda view: view.a_day_earlier().guidance("pm25", hours),
+        lambda view: view.members("temperature", hours, ensemble).max(axis=0),
+        lambda view: view.issued("pm25"),
+    ]:
+        alone = np.stack([read(AsOfView(network, site, TIMING, network.dates)) for site in sites])
+        assert np.isfinite(alone).any()
+        np.testing.assert_array_equal(at_sites(network, sites, TIMING, network.dates, read), alone)

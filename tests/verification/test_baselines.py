@@ -14,14 +14,14 @@ def issues_of(network):
 
 def test_persistence_is_the_last_complete_day_within_a_week():
     days = np.r_[10, 20, np.full(9, np.nan)]
-    forecasts = baselines.last_complete_day(issues_of(small_network(pm25=days.repeat(24))), "pm25")[0]
+    forecasts = baselines.last_complete_day(issues_of(small_network(pm25=days.repeat(24))), "pm25")[:, 0]
     np.testing.assert_array_equal(forecasts, np.r_[np.nan, 10, [20] * 7, np.nan, np.nan])
 
 
 def test_the_raw_model_needs_the_daytime_of_its_day():
     def day_2(hours):
         network = small_network(pm25=np.ones(24), guidance=[runs(["2021-06-01"], hours=hours)])
-        return [part[0, 2] for part in baselines.ctm(issues_of(network), "pm25")]
+        return baselines.ctm(issues_of(network), "pm25", "pm25")[0, 2].tolist()
 
     assert day_2(72) == [59.5, False]
     assert day_2(65) == [56, True]
@@ -32,7 +32,8 @@ def test_the_kalman_filter_learns_each_leads_own_bias():
     observed = np.random.default_rng(0).uniform(10, 30, 62)
     raw = np.column_stack([observed[lead : lead + 60] + 5 * (lead + 1) for lead in range(3)])
     view = issues_of(small_network(pm25=observed[:60].repeat(24)))
-    errors = baselines.known_errors(view.dates, raw, *baselines.last_complete_day(view, "pm25"))
+    last_day, ages = baselines.last_complete_day(view, "pm25").T
+    errors = baselines.known_errors(view.dates, raw, last_day, ages.astype(int))
     corrected = raw - baselines.kalman_states(errors)[..., 0]
     np.testing.assert_array_equal(corrected[0], raw[0])
     np.testing.assert_allclose(corrected[-1], observed[59:], atol=0.01)
