@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from pathlib import Path
 
@@ -15,6 +16,9 @@ from hazecast.project.staleness import StalenessHooks
 # Imports make millions of lasting objects, which the collector would search again and again, and once more at exit.
 gc.set_threshold(50_000)
 atexit.register(gc.freeze)
+
+# Processes already fill the cores, and OpenBLAS's threads would spin while they wait for one. It reads this on loading.
+os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
 
 # Kedro loads every plugin's commands next, and kedro-mlflow's import all of MLflow. hazecast's commands need none.
 if sys.argv[1:2] in (["run"], ["call"], ["draft"], ["publish"], ["sites"]):
