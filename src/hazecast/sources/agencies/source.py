@@ -132,13 +132,13 @@ class AgencySource:
             sorted(request.wanted or []),
             request.conventions.values(),
         ]
-        parts, rows = [], 0
+        parts, rows, first = [], 0, self.paths[0]
         lines: dict[str, None] = {}
         for parsed in scope.each(self.files, recipe, parse):
             parts += [parsed.rows] if len(parsed.rows) else []
             for line in reversed(parsed.facts.splitlines()):
                 lines[line] = lines.pop(line, None)
-            check_rows(self.paths[0], rows := rows + len(parsed.rows))
+            check_rows(first, rows := rows + len(parsed.rows))
         for path, cause in unused.items():
             if not rows and scope.whole:
                 raise InputError(f"{path}: {cause}")
