@@ -27,8 +27,8 @@ from hazecast.models.interface import Fitted
 
 
 def cpu_seconds() -> float:
-    """Of this process, and of its children that have ended."""
-    return sum(os.times()[:4])
+    """Of this process and of its workers, living or ended."""
+    return sum(os.times()[:4]) + sum(sum(worker.cpu_times()[:2]) for worker in psutil.Process().children())
 
 
 def measure(network: Network) -> dict[str, float]:
