@@ -217,8 +217,9 @@ class AsOfView:
                 cells, run, times, leads, later = (part[..., open_] for part in (cells, run, times, leads, later))
             found = table[rows, run, leads].reshape(*later.shape, members)
             absent = np.isnan(found).all(axis=-1)
-            sites, taken = np.nonzero(later & ~absent)
-            flat_values[sites, cells[taken]], flat_runs[sites, cells[taken]] = found[sites, taken], times[taken]
+            taken, at = later & ~absent, cells if len(cells) < flat_runs.shape[1] else slice(None)
+            flat_values[:, at] = np.where(taken[..., None], found, flat_values[:, at])
+            flat_runs[:, at] = np.where(taken, times, flat_runs[:, at])
             lacking = (later & absent).any(axis=0)
             cells, run = cells[lacking], run[lacking] - 1
 

@@ -54,8 +54,10 @@ def fit_forests(jobs: list[ForestJob]) -> list[Arrays]:
 
 
 def forecast_arrays(forests: SiteForests, rows: ForecastRows) -> Arrays:
-    daily, (_, hourly) = forests.forecast(rows.mean)
-    members = forests.ml2_hours(rows.members) if rows.members else np.empty(0)
+    # A call to a forest costs as much as hundreds of rows, so the members share the mean's calls.
+    together = rows.mean.followed_by(rows.members) if rows.members else rows.mean
+    hourly, members = np.split(forests.ml2_hours(together), [len(rows.mean.past)])
+    daily = forests.forecast(rows.mean, hourly)[0]
     return {"daily": daily, "gaps": rows.mean.gaps(forests.columns), "hourly": hourly, "ml2_members": members}
 
 

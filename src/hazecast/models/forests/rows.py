@@ -46,6 +46,10 @@ class HourlyRows:
             filled=self.filled[issues, :hours],
         )
 
+    def followed_by(self, other: Self) -> Self:
+        arrays = [name for name, values in vars(self).items() if isinstance(values, np.ndarray)]
+        return replace(self, **{name: np.concatenate([getattr(self, name), getattr(other, name)]) for name in arrays})
+
     def with_predictors(self, names: list[str]) -> Self:
         """The predictors that a model was trained on, blank where these rows lack one."""
         columns = [self.names.index(name) if name in self.names else -1 for name in names]

@@ -90,9 +90,9 @@ class SiteForests:
             return PUBLISHED_THRESHOLD
         return OperationalSwitch("tuned", scale.floors).fit(forecasts[scored], observed[scored]).threshold_
 
-    def forecast(self, rows: HourlyRows) -> tuple[np.ndarray, np.ndarray]:
+    def forecast(self, rows: HourlyRows, ml2_hours: np.ndarray | None = None) -> tuple[np.ndarray, np.ndarray]:
         """Daily values (`MODELS`, issue, lead) and hourly ones (ML1 and ML2, issue, hour)."""
-        ml2_hours = self.ml2_hours(rows)
+        ml2_hours = self.ml2_hours(rows) if ml2_hours is None else ml2_hours
         hourly = np.stack([self.ml1_hours(rows, ml2_hours), ml2_hours])
         days = np.full((len(MODELS), len(rows.past), len(PAPER_LEADS)), np.nan)
         # The hours already observed take their place in the day.
