@@ -136,7 +136,19 @@ class Situations:
 def situations(
     network: Network, pollutant: str, timing: Timing, sites: list[str], dates: pd.DatetimeIndex
 ) -> Situations:
-    """Each site sees the others as they were at its own issue time."""
+    """Each site sees the others as they were at its own issue time. A year is made at a time, to bound the memory."""
+    years = [
+        _situations(network, pollutant, timing, sites, dates[first : first + 366])
+        for first in range(0, len(dates), 366)
+    ]
+    by_issue = {name: np.hstack([year.by_issue[name] for year in years]) for name in years[0].by_issue}
+    arrays = {name: np.hstack([getattr(year, name) for year in years]) for name in BY_SITE_AND_ISSUE}
+    return replace(years[0], dates=dates, by_issue=by_issue, **arrays)
+
+
+def _situations(
+    network: Network, pollutant: str, timing: Timing, sites: list[str], dates: pd.DatetimeIndex
+) -> Situations:
     span = pd.date_range(dates[0] - pd.Timedelta(days=MEMORY_DAYS), dates[-1], unit="s")
     everywhere, offsets = network.forecast_sites, network.offsets[sites]
     neighbours, rows = Neighbours(everywhere), everywhere.index.get_indexer(sites)
