@@ -5,6 +5,7 @@ from functools import wraps
 from typing import Any
 
 import pandas as pd
+import pyarrow
 from kedro.pipeline import Node, Pipeline
 
 from hazecast.backtest.caveats import scores_caveat
@@ -34,6 +35,7 @@ def fit_and_forecast(
     checkpoints: Checkpoints,
     **members: pd.DataFrame,
 ) -> dict[str, Any]:
+    pyarrow.default_memory_pool().release_unused()  # It keeps what earlier nodes' tables took.
     joined, fits = Prediction(), []
     with workers(dask_scheduler, processes=True) as pool:
         for model, its_features in zip(models, features, strict=True):

@@ -143,7 +143,7 @@ def situations(
     ]
     by_issue = {name: np.hstack([year.by_issue[name] for year in years]) for name in years[0].by_issue}
     arrays = {name: np.hstack([getattr(year, name) for year in years]) for name in BY_SITE_AND_ISSUE}
-    return replace(years[0], dates=dates, by_issue=by_issue, **arrays)
+    return Situations(pollutant, timing, dates, by_issue, seasons=years[0].seasons, **arrays)
 
 
 def _situations(

@@ -47,8 +47,13 @@ class HourlyRows:
         )
 
     def followed_by(self, other: Self) -> Self:
-        arrays = [name for name, values in vars(self).items() if isinstance(values, np.ndarray)]
-        return replace(self, **{name: np.concatenate([getattr(self, name), getattr(other, name)]) for name in arrays})
+        return replace(
+            self,
+            predictors=np.concatenate([self.predictors, other.predictors]),
+            past=np.concatenate([self.past, other.past]),
+            outcome=np.concatenate([self.outcome, other.outcome]),
+            filled=np.concatenate([self.filled, other.filled]),
+        )
 
     def with_predictors(self, names: list[str]) -> Self:
         """The predictors that a model was trained on, blank where these rows lack one."""
