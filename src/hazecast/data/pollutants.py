@@ -1,38 +1,60 @@
 """The pollutants that hazecast forecasts, and all that differs between them but what a standard lays down."""
 
-from dataclasses import dataclass
-
-
-@dataclass(frozen=True)
-class Pollutant:
-    label: str
-    """As it starts a sentence."""
-    seasons: dict[str, tuple[int, ...]]
-    """The months of each season of Fan et al. (2023). The papers' models run only where there are any."""
-    skewed: bool
-    """Whether bad days reach many times the usual level, as smoke does."""
-    bin_edges: tuple[int, ...]
-    """Of the observed values by which the report groups errors."""
-    largest_ratio: int
-    """Of forecast to observed, on the report's axes."""
-
+from hazecast.data.traits import FaultLimits, Pollutant, UsualCycle
 
 POLLUTANTS = {
     "pm25": Pollutant(
         label="PM2.5",
-        seasons={"wildfire": (5, 6, 7, 8, 9), "cold": (11, 12, 1, 2), "other": (3, 4, 10)},
+        unit="ug/m3",
+        lowest=-15,
+        highest=5000,
+        lowest_peak=0.5,
+        modelled_in_part=True,
+        faults=FaultLimits(repeats=8, floor=15, jump=350, clear=5, resolution=0.095, ceiling=480, part_of="pm10"),
         skewed=True,
         bin_edges=(15, 25, 35, 45, 55),
         largest_ratio=8,
+        seasons={"wildfire": (5, 6, 7, 8, 9), "cold": (11, 12, 1, 2), "other": (3, 4, 10)},
+        benchmarks={"nmb": (10, 30), "nme": (35, 50), "r": (0.7, 0.4)},
     ),
     "o3": Pollutant(
         label="Ozone",
-        seasons={"wildfire": (5, 6, 7, 8, 9), "other": (10, 11, 12, 1, 2, 3, 4)},
+        unit="ppb",
+        lowest=-10,
+        highest=600,
+        molar_mass=47.997,
+        lowest_peak=0.5,
+        faults=FaultLimits(repeats=8, floor=10, jump=150, plumes=False, clear=15, resolution=0.095),
+        cycle=UsualCycle(peak=14.5, leeway=4, amplitude=4),
         skewed=False,
         bin_edges=(30, 40, 50, 60, 70),
         largest_ratio=4,
+        seasons={"wildfire": (5, 6, 7, 8, 9), "other": (10, 11, 12, 1, 2, 3, 4)},
+        benchmarks={"nmb": (5, 15), "nme": (15, 25), "r": (0.75, 0.5)},
     ),
-    "pm10": Pollutant(label="PM10", seasons={}, skewed=True, bin_edges=(25, 50, 75, 100, 150), largest_ratio=8),
-    "no2": Pollutant(label="NO2", seasons={}, skewed=False, bin_edges=(10, 20, 30, 40, 50), largest_ratio=4),
+    "pm10": Pollutant(
+        label="PM10",
+        unit="ug/m3",
+        lowest=-15,
+        highest=20000,
+        lowest_peak=0.5,
+        modelled_in_part=True,
+        faults=FaultLimits(repeats=8, floor=25, jump=350, clear=8, resolution=0.095, ceiling=480),
+        skewed=True,
+        bin_edges=(25, 50, 75, 100, 150),
+        largest_ratio=8,
+    ),
+    "no2": Pollutant(
+        label="NO2",
+        unit="ppb",
+        lowest=-10,
+        highest=950,
+        molar_mass=46.006,
+        lowest_peak=0.2,
+        faults=FaultLimits(repeats=12, floor=15, jump=200, clear=8, resolution=0.095),
+        skewed=False,
+        bin_edges=(10, 20, 30, 40, 50),
+        largest_ratio=4,
+    ),
 }
 DEFAULT_POLLUTANTS = ("pm25", "o3")

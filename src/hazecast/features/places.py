@@ -10,7 +10,7 @@ import pandas as pd
 import xarray as xr
 
 from hazecast.data.network import Level, Network
-from hazecast.features.view import Timing, site_blocks
+from hazecast.features.view import AsOfView, Timing, at_sites
 from hazecast.standards.daily import mean_of_present
 
 Aggregate = Literal["mean", "max"]
@@ -31,11 +31,12 @@ def observed_days(
     """(date, site): each day's observed value, NaN if it is incomplete or excluded. By default, the whole record."""
     dates, daily = network.dates if dates is None else dates, timing.daily(pollutant)
     sites = sites or network.sites_measuring(pollutant)
-    days = [np.empty((0, len(dates)))]
-    days += [
-        daily.observed(view.outcome(pollutant, daily.hours())) for _, view in site_blocks(network, sites, timing, dates)
-    ]
-    table = pd.DataFrame(np.concatenate(days).T, dates, pd.Index(sites, name="site"))
+
+    def observed(view: AsOfView) -> np.ndarray:
+        return daily.observed(view.outcome(pollutant, daily.hours()))
+
+    days = at_sites(network, sites, timing, dates, observed) if sites else np.empty((0, len(dates)))
+    table = pd.DataFrame(days.T, dates, pd.Index(sites, name="site"))
     table.loc[excluded_days(dates, excluded)] = np.nan
     return table
 

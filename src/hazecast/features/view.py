@@ -108,6 +108,10 @@ class AsOfView:
             ends = ends + self._series(self.network.waits, variable, hours)
         return np.where(ends <= self.timing.wall, values, np.nan)
 
+    def last_observed(self, variable: str, count: int) -> np.ndarray:
+        """So many hours, up to the wall."""
+        return self.observed(variable, range(self.timing.wall - count, self.timing.wall))
+
     def outcome(self, variable: str, hours: range) -> np.ndarray:
         """What came to be observed, on either side of the wall. For targets and scores, never for inputs."""
         if variable not in self.network.observations:
@@ -173,7 +177,7 @@ class AsOfView:
                     dated |= ~np.isnan(found).all(axis=-1)
                 elif source.stitched:
                     stitched |= ~np.isnan(self._series(source.values, variable, day_0)).all(axis=-1)
-        recent = self.observed(pollutant, range(self.timing.wall - 24 * RECENT_DAYS, self.timing.wall))
+        recent = self.last_observed(pollutant, 24 * RECENT_DAYS)
         active = dated | stitched | ~np.isnan(recent).all(axis=-1)
         # With only a stitched series to go on, later days would need a better forecast than anyone had.
         any_stitched = any(source.stitched for source in self.network.guidance)

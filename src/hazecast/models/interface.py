@@ -44,8 +44,9 @@ class Features:
     dates: pd.DatetimeIndex
 
     @cached_property
-    def views(self) -> list[AsOfView]:
-        return [AsOfView(self.network, site, self.backtest, self.dates) for site in self.sites]
+    def view(self) -> AsOfView:
+        """Of the first site, which is the only one where a model goes `by_site`."""
+        return AsOfView(self.network, self.sites[0], self.backtest, self.dates)
 
     def at_sites(self, compute: Callable[[AsOfView], np.ndarray]) -> np.ndarray:
         return at_sites(self.network, self.sites, self.backtest, self.dates, compute)

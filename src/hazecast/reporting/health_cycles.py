@@ -3,34 +3,19 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 from itertools import groupby
-from typing import NamedTuple
 
 import numpy as np
 import xarray as xr
 
 from hazecast.data.network import Network
+from hazecast.data.variables import VARIABLES
 from hazecast.features.view import hour_numbers
 from hazecast.sources.quality import OBSERVATIONS
 
 FEWEST_DAYS = 14
 NOON_DOUBT_HOURS = 1
 """How far noon may lie from 12:00 at a site with no longitude."""
-
-
-class Usual(NamedTuple):
-    peak: float
-    """The hour of solar time at which a sine wave fitted to the mean day peaks."""
-    leeway: float
-    amplitude: float
-    """A weaker cycle, as of ozone on a summit or temperature at sea, says nothing about the clock."""
-
-
-USUAL = {
-    "shortwave": Usual(12, 2.5, 30),
-    "temperature": Usual(14.5, 3, 1),
-    "pbl_height": Usual(14, 3.5, 150),
-    "o3": Usual(14.5, 4, 4),
-}
+USUAL_CYCLES = {name: variable.cycle for name, variable in VARIABLES.items() if variable.cycle}
 
 
 @dataclass(frozen=True)
@@ -67,7 +52,7 @@ def _cycles(source: str, values: xr.Dataset, network: Network) -> Iterator[Cycle
     # Far west in its zone, a site's noon comes late.
     noon_delays = (offsets - network.sites["longitude"] / 15 + 12) % 24 - 12
     doubts = NOON_DOUBT_HOURS * noon_delays.isna()
-    for variable, usual in (entry for entry in USUAL.items() if entry[0] in values):
+    for variable, usual in (entry for entry in USUAL_CYCLES.items() if entry[0] in values):
         for site, series in zip(network.sites.index, values[variable].to_numpy(), strict=True):
             present = ~np.isnan(series.ravel())
             counts = np.bincount(hours[present], minlength=24)

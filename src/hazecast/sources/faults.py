@@ -10,34 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from hazecast.data.traits import FaultLimits
 
-class FaultLimits(NamedTuple):
-    repeats: int
-    """This many equal readings in a row mean a stuck monitor..."""
-    floor: float
-    """...unless they are this low, near the detection limit, where it takes `REPEATS_AT_FLOOR`."""
-    jump: float = np.inf
-    """A leap exceeds `JUMP_FACTOR` times the reading before by this much."""
-    plumes: bool = True
-    """Whether real air can leap and stay high, as particles do in smoke. Ozone builds up over hours."""
-    clear: float = np.inf
-    """Air does not fall from this level to nothing within an hour, and stay there."""
-    resolution: float = 0
-    """Monitors report no positive value below this."""
-    ceiling: float = np.inf
-    """From this level up, equal readings may be the top of a monitor's range."""
-    part_of: str | None = None
-
-
-LIMITS = {
-    "pm25": FaultLimits(8, 15, 350, clear=5, resolution=0.095, ceiling=480, part_of="pm10"),
-    "pm10": FaultLimits(8, 25, 350, clear=8, resolution=0.095, ceiling=480),
-    "o3": FaultLimits(8, 10, 150, plumes=False, clear=15, resolution=0.095),
-    "no2": FaultLimits(12, 15, 200, clear=8, resolution=0.095),
-    "so2": FaultLimits(24, 15, clear=15),
-    "co": FaultLimits(24, 1.5, 20, plumes=False, clear=0.5),
-    "temperature": FaultLimits(24, 0),
-}
 REPEATS_AT_FLOOR = 72
 REPEATS_AT_CEILING = 48
 JUMP_FACTOR = 3

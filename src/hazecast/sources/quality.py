@@ -11,7 +11,7 @@ import xarray as xr
 from hazecast.data.network import Doubt, empty_table
 from hazecast.data.pollutants import POLLUTANTS
 from hazecast.data.variables import VARIABLES
-from hazecast.sources.faults import LIMITS, Monitor, Verdict, equal_run_lengths
+from hazecast.sources.faults import Monitor, Verdict, equal_run_lengths
 from hazecast.sources.scale_shifts import DailyPeaks
 from hazecast.sources.sites import neighbours_of
 
@@ -24,6 +24,7 @@ REMOVED_COLUMNS = {
     "reason": "str",
 }
 OBSERVATIONS = "observations"
+LIMITS = {name: variable.faults for name, variable in VARIABLES.items() if variable.faults}
 LOWEST_COMMON_CEILING = 985
 WITNESS_SHARE = 1 / 4
 """A witness sees a high reading if its own has this share of it."""
@@ -45,9 +46,9 @@ def drop_faults(observations: xr.Dataset, sites: pd.DataFrame) -> Checked:
 def drop_scale_shifts(observations: xr.Dataset, sites: pd.DataFrame) -> Checked:
     times = observations.indexes["time"]
     verdicts = {
-        name: DailyPeaks(observations[name].to_numpy(), times, sites).shifts(LIMITS[name].plumes)
-        for name in POLLUTANTS
-        if name in observations
+        name: DailyPeaks(observations[name].to_numpy(), times, sites).shifts(limits.plumes)
+        for name, limits in LIMITS.items()
+        if name in POLLUTANTS and name in observations
     }
     return _carry_out(verdicts, observations)
 

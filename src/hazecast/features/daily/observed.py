@@ -35,15 +35,11 @@ def observed_columns(clock: AsOfView, neighbours: Neighbours, pollutant: str) ->
         if variable not in SPECIES:  # Other pollutants added only noise on the days that chose these inputs.
             columns |= _other_variable(sites, neighbours, variable)
     for site in network.sites.index[network.sites["predictor_only"]]:
-        hourly = _two_days(clock.reading(site), pollutant)
+        hourly = clock.reading(site).last_observed(pollutant, 48)
         for window in DISTANT_WINDOWS:
             one = level_of("distant", pollutant, _label(*window), site=site)
             columns[one] = np.broadcast_to(last_hours(hourly, *window), sites.shape)
     return columns
-
-
-def _two_days(sites: AsOfView, variable: str) -> np.ndarray:
-    return sites.observed(variable, range(sites.timing.wall - 48, sites.timing.wall))
 
 
 def _label(count: int, earlier: int) -> str:
@@ -53,7 +49,7 @@ def _label(count: int, earlier: int) -> str:
 
 
 def _pollutant(sites: AsOfView, neighbours: Neighbours, pollutant: str) -> Columns:
-    hourly = _two_days(sites, pollutant)
+    hourly = sites.last_observed(pollutant, 48)
     days, today = latest_days(sites, pollutant), sites.observed(pollutant, range(24))
     month = mean_of_present(last_issues(days, MEMORY_DAYS))
     here = {_label(*window): last_hours(hourly, *window) for window in LOCAL_WINDOWS} | {
@@ -91,7 +87,7 @@ def _or_nearby(values: np.ndarray, neighbours: Neighbours) -> np.ndarray:
 
 
 def _other_variable(sites: AsOfView, neighbours: Neighbours, variable: str) -> Columns:
-    hourly = _two_days(sites, variable)
+    hourly = sites.last_observed(variable, 48)
     columns = {level_of("observed", variable, _label(count, 0)): last_hours(hourly, count) for count in (3, 24)}
     change = last_hours(hourly, 3) - last_hours(hourly, 3, 24)
     columns[change_in("observed", variable, "change in 24 hours")] = change

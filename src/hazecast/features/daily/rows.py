@@ -104,7 +104,7 @@ def _calendar(dates: pd.DatetimeIndex, leads: tuple[int, ...]) -> Columns:
 def _state(sites: AsOfView, pollutant: str, present: np.ndarray) -> dict[str, np.ndarray]:
     timing, daily, hours = sites.timing, sites.timing.daily(pollutant), guidance_hours(sites.timing)
     is_today = np.array(timing.leads) == 0
-    recent = last_hours(sites.observed(pollutant, range(timing.wall - 24, timing.wall)), 24)
+    recent = last_hours(sites.last_observed(pollutant, 24), 24)
     today, latest = (sites.observed(pollutant, daily.hours(lead)) for lead in (0, latest_day(timing)))
     changes = np.abs(np.diff(np.sqrt(daily.forecast(latest).clip(0)), prepend=np.nan))
     return {

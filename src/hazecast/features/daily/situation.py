@@ -156,7 +156,7 @@ def _situations(
     clocks, offset_values = pd.factorize(offsets)
     for offset in offset_values:
         clock = AsOfView(network, sites[np.argmax(offsets == offset)], timing, span)
-        hourly = clock.reading(list(everywhere.index)).observed(pollutant, range(timing.wall - 48, timing.wall))
+        hourly = clock.reading(list(everywhere.index)).last_observed(pollutant, 48)
         by_clock.append(Situations.from_hours(pollutant, timing, span, hourly, neighbours))
 
     def chosen(arrays: list[np.ndarray]) -> np.ndarray:

@@ -31,8 +31,7 @@ def latest_hours(view: AsOfView, pollutant: str) -> np.ndarray:
     Day 0 keeps its observed hours. For the rest, a daily mean holds the last three hours' level, and a daily peak
     repeats the latest hours of the same time of day. Later days take the daily value of the last 24 hours.
     """
-    wall, today = view.timing.wall, view.timing.daily(pollutant).hours()
-    last_day = view.observed(pollutant, range(wall - 24, wall))
+    today, last_day = view.timing.daily(pollutant).hours(), view.last_observed(pollutant, 24)
     later = view.timing.daily(pollutant).forecast(last_day)
     if view.timing.daily(pollutant).is_mean:
         held = mean_of_present(last_day[..., -HELD_HOURS:])
@@ -46,8 +45,7 @@ def latest_hours(view: AsOfView, pollutant: str) -> np.ndarray:
 
 def repeated_hours(view: AsOfView, pollutant: str, hours: range) -> np.ndarray:
     """(issue, hour): the last 24 hours that were known, each at its time of day."""
-    wall = view.timing.wall
-    return view.observed(pollutant, range(wall - 24, wall))[..., (np.array(hours) - wall) % 24]
+    return view.last_observed(pollutant, 24)[..., (np.array(hours) - view.timing.wall) % 24]
 
 
 def climatology(training: pd.Series, dates: pd.DatetimeIndex, leads: tuple[int, ...]) -> np.ndarray:

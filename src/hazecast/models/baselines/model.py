@@ -46,7 +46,7 @@ class BaselineFeatures(Features):
     def raw_models(self) -> dict[str, str]:
         """The variable of the guidance that each chemistry model comes in."""
         named = {model: f"{self.pollutant}_{model}" for model in NAMED_GUIDANCE}
-        offered = AsOfView(self.network, self.sites[0], self.backtest, self.dates).guidance_variables
+        offered = self.view.guidance_variables
         return {"ctm": self.pollutant} | {model: variable for model, variable in named.items() if variable in offered}
 
     @cached_property

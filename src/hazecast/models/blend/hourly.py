@@ -74,8 +74,7 @@ def site_hours(
     statistic, leads = timing.daily(pollutant), timing.leads
     hours, days = range(statistic.first_hour, statistic.hours(leads[-1]).stop), (*daily.shape, 24)
     span = pd.date_range(dates[0] - pd.Timedelta(days=CYCLE_DAYS), dates[-1], unit="s")
-    before_wall = range(timing.wall - 24, timing.wall)
-    last_day = at_sites(network, sites, timing, span, lambda view: view.observed(pollutant, before_wall))
+    last_day = at_sites(network, sites, timing, span, lambda view: view.last_observed(pollutant, 24))
     readings = at_sites(network, sites, timing, dates, lambda view: view.observed(pollutant, hours)).reshape(days)
     guidance = at_sites(network, sites, timing, dates, lambda view: view.guidance(pollutant, hours))
     chemistry = to_log(pollutant, guidance).reshape(days)

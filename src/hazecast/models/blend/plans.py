@@ -97,10 +97,9 @@ class BlendPlan(Features):
     def measured_weather(self, dates: pd.DatetimeIndex) -> dict[str, np.ndarray]:
         """By variable, (site, issue): whether the site itself measured it in the last three hours."""
         used = {one.variable for one in self.forecast_rows.rows.inputs if one.group == "observed"}
-        latest = range(self.backtest.wall - 3, self.backtest.wall)
 
         def measured(name: str) -> np.ndarray:
-            hours = at_sites(self.network, self.sites, self.backtest, dates, lambda view: view.observed(name, latest))
+            hours = at_sites(self.network, self.sites, self.backtest, dates, lambda view: view.last_observed(name, 3))
             return np.asarray(np.isfinite(hours).any(axis=-1))
 
         names = map(str, self.network.observations)

@@ -30,7 +30,7 @@ class SiteModel(Model[Features]):
         [observed] = features.targets(split)
         if np.isfinite(observed[:, 0]).sum() < self.backtest.min_history_days:
             return []
-        return [Fitted(self.learn(features.views[0], features.pollutant, observed), features.sites)]
+        return [Fitted(self.learn(features.view, features.pollutant, observed), features.sites)]
 
     def predict(
         self, pieces: list[Fitted], features: Features, issues: np.ndarray, members: pd.DataFrame

@@ -78,10 +78,6 @@ class SiteFeatures(Features):
 
     settings: ForestSettings
 
-    @property
-    def view(self) -> AsOfView:
-        return self.views[0]
-
     @cached_property
     def rows(self) -> HourlyRows:
         return self._rows(self.view, excluded_days(self.dates, self.backtest.exclude_dates))

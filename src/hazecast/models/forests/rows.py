@@ -148,7 +148,7 @@ def hourly_rows(
         hours=hours,
         names=list(columns),
         predictors=fill_from_day_before(predictors),
-        past=np.tile(view.observed(pollutant, range(wall - PAST_HOURS, wall)), (copies, 1)),
+        past=np.tile(view.last_observed(pollutant, PAST_HOURS), (copies, 1)),
         outcome=np.tile(outcome, (copies, 1)),
         filled=np.isnan(predictors),
     )

@@ -18,7 +18,7 @@ from hazecast.reporting.report.data import ReportData, view_of
 from hazecast.reporting.report.exhibits import ChartExhibit, MissingData, Row, TableExhibit
 from hazecast.reporting.report.panels import add_colour_key, add_key, grid
 from hazecast.reporting.report.selection import featured_models, panel_models, region_cases, scored_models
-from hazecast.standards.emery import BENCHMARKS, rating
+from hazecast.standards.emery import rating
 from hazecast.verification.comparison import Comparison, Scorer
 
 LINEAR_ERROR = 10
@@ -52,7 +52,7 @@ def statistics(data: ReportData) -> TableExhibit:
 
 
 def emery_benchmarks(data: ReportData) -> TableExhibit:
-    if not (limits := BENCHMARKS.get(data.pollutant)):
+    if not (limits := POLLUTANTS[data.pollutant].benchmarks):
         raise MissingData("published benchmarks, and there are none for this pollutant")
 
     def rows(comparison: Comparison) -> Iterator[Row]:
