@@ -1,21 +1,18 @@
 """Kedro's project settings."""
 
-import atexit
-import gc
 import os
 import sys
 from pathlib import Path
 
 from kedro.framework.cli.utils import ENTRY_POINT_GROUPS
 
+from hazecast.backtest.collector import collect_seldom
 from hazecast.project.configuration import LayeredConfigLoader
 from hazecast.project.folders import DEFAULT_STUDY, project_folder
 from hazecast.project.hooks import TRACKING
 from hazecast.project.staleness import StalenessHooks
 
-# Imports make millions of lasting objects, which the collector would search again and again, and once more at exit.
-gc.set_threshold(50_000)
-atexit.register(gc.freeze)
+collect_seldom()
 
 # Processes already fill the cores, and OpenBLAS's threads would spin while they wait for one. It reads this on loading.
 os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")

@@ -179,7 +179,7 @@ from hazecast.service.model_forecasts import forecast_with
 from hazecast.service.training import fit_models
 network = networks.simulated(end="2021-04-15", sites=1, ozone_sites=0)
 chosen = support.settings(quick=True, paper_models="forests")
-lstm = korea_lstm.pipeline.configure_lstm(chosen, chosen.lstm, chosen)
+lstm = korea_lstm.pipeline.configure_lstm(chosen, chosen.lstm, chosen, None)
 features = _backtest.build_features(lstm, network)
 made = _backtest.fit_and_forecast(lstm, features, network, chosen, None, None)
 assert made["forecasts"].empty

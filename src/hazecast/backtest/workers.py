@@ -11,6 +11,7 @@ from typing import Any
 import joblib
 from joblib.externals.loky import ProcessPoolExecutor
 
+from hazecast.backtest.collector import collect_seldom
 from hazecast.messages.errors import InputError
 
 CONNECT_SECONDS = 15
@@ -40,7 +41,7 @@ THIS_PROCESS = Workers(_run_now, 0)
 @lru_cache(maxsize=1)
 def _local_processes(cores: int, module_path: tuple[str, ...]) -> ProcessPoolExecutor:
     """They serve a whole run, since each takes seconds to import its libraries. A new `module_path` needs new ones."""
-    return ProcessPoolExecutor(cores, timeout=IDLE_SECONDS, env=ONE_THREAD | KEEP_MEMORY)
+    return ProcessPoolExecutor(cores, timeout=IDLE_SECONDS, initializer=collect_seldom, env=ONE_THREAD | KEEP_MEMORY)
 
 
 @contextmanager
@@ -66,3 +67,10 @@ def workers(dask_scheduler: str | None, processes: bool) -> Iterator[Workers]:
             raise
     else:
         yield THIS_PROCESS
+
+
+def ready_workers(load: Callable[..., Any], *arguments: Any) -> None:
+    """Have the local workers load slow libraries, while this process goes on."""
+    with workers(None, processes=True) as pool:
+        for _ in range(joblib.cpu_count()):
+            pool.submit(load, *arguments)

@@ -37,3 +37,11 @@ def models_for(settings: Any) -> list[Model]:
 def recipe_of(models: Iterable[Model]) -> str:
     """Saved forecasts are current only while this is the same."""
     return fingerprint([model.recipe() for model in models if model.enabled])
+
+
+def load_libraries(compiler: bool) -> None:
+    """For a worker that will train every model. This module has brought all libraries but the LSTM's."""
+    from hazecast.models.lstm import kernels, training  # noqa: F401
+
+    if compiler:
+        kernels.compiled_kernels("cpu")

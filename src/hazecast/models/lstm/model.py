@@ -52,6 +52,12 @@ class BaggedLstm(PaperModel[LstmFeatures]):
             logger.info(grown, features.pollutant, due.date.date())
         return None if due.date == last else refit_on(due.date, features.dates, self.backtest, refit.months)
 
+    @property
+    def trains_on_cpu(self) -> bool:
+        from hazecast.models.lstm.hardware import on_this_machine
+
+        return on_this_machine(self.settings.training).device == "cpu"
+
     def jobs(self, features: LstmFeatures, split: Split) -> Iterator[tuple[Any, Any]]:
         from hazecast.models.lstm.hardware import on_this_machine
 

@@ -3,11 +3,10 @@ from typing import Any
 
 import pandas as pd
 import rich
-from joblib import cpu_count
 
 from hazecast.backtest.caveats import scores_caveat
 from hazecast.backtest.driver import backtest_model, make_features
-from hazecast.backtest.workers import workers
+from hazecast.backtest.workers import ready_workers, workers
 from hazecast.data.network import Network
 from hazecast.features.protocols import Backtest, check_history
 from hazecast.models.baselines.model import Baselines
@@ -34,17 +33,10 @@ def forecast_baselines(network: Network, backtest: Backtest) -> tuple[pd.DataFra
 def pair_with_observations(
     observed: pd.DataFrame, archive: BulletinArchive, network: Network, backtest: Backtest, **forecasts: pd.DataFrame
 ) -> pd.DataFrame:
-    _ready_workers_to_draw()
+    ready_workers(load_fonts)
     tested = daily_table(list(forecasts.values()), network, backtest, observed, scores_caveat(network, backtest))
     in_service = [rows(archive, network, backtest) for rows in (issued_daily, published_daily)]
     return pd.concat([tested, *filter(len, in_service)], ignore_index=True)
-
-
-def _ready_workers_to_draw() -> None:
-    """They load Matplotlib while this process scores."""
-    with workers(None, processes=True) as pool:
-        for _ in range(cpu_count()):
-            pool.submit(load_fonts)
 
 
 def score_days(daily: pd.DataFrame, network: Network, backtest: Backtest) -> tuple[pd.DataFrame, dict[Key, Comparison]]:
