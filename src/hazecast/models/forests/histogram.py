@@ -17,6 +17,7 @@ from hazecast.models.forests.base import rows_to_predict
 Library = Literal["xgboost", "sklearn"]
 BINS = 32
 LEAF_ROWS = 5
+"""The fewest in a regression's leaf. A classifier with such a floor gives more false alarms."""
 BOOTSTRAP_SHARE = 0.632
 """The share of distinct rows in a bootstrap sample. XGBoost draws without replacement."""
 POOL_ROWS = 2500
@@ -53,7 +54,6 @@ class _HistogramForest(BaseEstimator):
             "base_score": means.tolist(),
             "reg_lambda": 1e-5,
             "max_depth": self.max_depth,
-            "min_child_weight": LEAF_ROWS,
             "subsample": BOOTSTRAP_SHARE,
             "max_bin": BINS,
             "seed": seed,
@@ -89,7 +89,7 @@ class HistogramForestRegressor(RegressorMixin, _HistogramForest):
 
     def fit(self, X: ArrayLike, y: ArrayLike) -> Self:
         rows, target = validate_data(self, X, y, y_numeric=True)
-        self._grow(rows, target[:, None].astype(float), np.ones(len(rows)))
+        self._grow(rows, target[:, None].astype(float), np.ones(len(rows)), min_child_weight=LEAF_ROWS)
         return self
 
     def predict(self, X: ArrayLike) -> np.ndarray:
